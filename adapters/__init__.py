@@ -1,0 +1,1 @@
+"""The adapter format and its training, for any domain."""

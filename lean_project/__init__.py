@@ -1,0 +1,1 @@
+"""All that talks to Lean: toolchains, Lake projects, holes, edits and verdicts."""

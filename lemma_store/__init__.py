@@ -1,0 +1,1 @@
+"""SQLite storage: the library of lemmas and the journal of runs."""

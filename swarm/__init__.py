@@ -1,0 +1,1 @@
+"""Fills the `sorry`s of Lean 4 files."""

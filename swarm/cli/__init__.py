@@ -1,0 +1,21 @@
+"""The `swarm` command. Each module here holds one command and imports what is heavy only when it runs."""
+
+import sys
+
+import typer
+
+from swarm.cli.failures import exit_status
+
+app = typer.Typer(
+    help="Fill the sorrys of Lean 4 files.", no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+
+
+def main() -> None:
+    try:
+        app(prog_name="swarm")
+    except Exception as error:
+        status = exit_status(error)
+        if status is None:
+            raise
+        sys.exit(status)

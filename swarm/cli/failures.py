@@ -1,0 +1,25 @@
+"""Turns an expected failure into one message and an exit status."""
+
+import sys
+
+from lean_project.errors import BadInput, EnvironmentFailure
+from lemma_store.text import printable
+
+BAD_INPUT = 2
+ENVIRONMENT_FAILED = 3
+
+
+def exit_status(error: BaseException) -> int | None:
+    """Print the cause and give the status, or None when the error is a bug of ours."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    statuses: dict[type[Exception], int] = {
+        BadInput: BAD_INPUT,
+        EnvironmentFailure: ENVIRONMENT_FAILED,
+        OSError: ENVIRONMENT_FAILED,
+    }
+    for kind, status in statuses.items():
+        if isinstance(error, kind):
+            print(f"swarm: {printable(str(error))}", file=sys.stderr)
+            return status
+    return None
