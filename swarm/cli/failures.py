@@ -2,6 +2,7 @@
 
 import sys
 
+from adapters.errors import AdapterError, InfrastructureError
 from lean_project.errors import BadInput, EnvironmentFailure
 from lemma_store.text import printable
 
@@ -16,6 +17,8 @@ def exit_status(error: BaseException) -> int | None:
     statuses: dict[type[Exception], int] = {
         BadInput: BAD_INPUT,
         EnvironmentFailure: ENVIRONMENT_FAILED,
+        AdapterError: BAD_INPUT,
+        InfrastructureError: ENVIRONMENT_FAILED,
         OSError: ENVIRONMENT_FAILED,
     }
     for kind, status in statuses.items():
