@@ -4,6 +4,7 @@ import sys
 
 from adapters.errors import AdapterError, InfrastructureError
 from lean_project.errors import BadInput, EnvironmentFailure
+from lemma_store.database import StoreError
 from lemma_store.text import printable
 
 BAD_INPUT = 2
@@ -19,6 +20,7 @@ def exit_status(error: BaseException) -> int | None:
         EnvironmentFailure: ENVIRONMENT_FAILED,
         AdapterError: BAD_INPUT,
         InfrastructureError: ENVIRONMENT_FAILED,
+        StoreError: ENVIRONMENT_FAILED,
         OSError: ENVIRONMENT_FAILED,
     }
     for kind, status in statuses.items():

@@ -1,0 +1,111 @@
+"""Opens the versioned SQLite files of this package, which many processes may share.
+
+This is on the path of every proof, so it uses `sqlite3` alone: importing sqlite-utils takes 0.2 s.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+BUSY_SECONDS = 60
+
+
+class StoreError(Exception):
+    """A stored file cannot be used. The message names the file and the cause."""
+
+
+@dataclass(frozen=True)
+class Schema:
+    kind: str  # what messages call the file
+    application_id: int  # tells our kinds of file from each other, and from other programs' files
+    migrations: tuple[str, ...]  # SQL scripts; a file's version is how many of them it has had
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations)
+
+
+class Database:
+    """One connection. A statement commits by itself unless it is inside `transaction`. No path means in memory."""
+
+    def __init__(self, path: Path | None, schema: Schema) -> None:
+        self.path = path
+        self.schema = schema
+        if path is not None:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with self.reporting():
+            self.connection = sqlite3.connect(
+                path or ":memory:", timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            try:
+                self._prepare()
+            except BaseException:
+                self.connection.close()
+                raise
+
+    def execute(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        with self.reporting():
+            return self.connection.execute(sql, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. Takes the write lock at once, since SQLite does not wait to upgrade a read lock."""
+        if self.connection.in_transaction:
+            yield
+            return
+        with self.reporting(), self.connection:
+            self.connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Turn SQLite's complaints about the file into a `StoreError`."""
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise StoreError(f"cannot use the {self.schema.kind} {self.path}: {error}") from error
+        except sqlite3.DatabaseError as error:
+            if type(error) is not sqlite3.DatabaseError:  # its subclasses are mistakes in our SQL
+                raise
+            raise self._refusal(f"is damaged ({error})", "Move it away to start a new one") from error
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def _prepare(self) -> None:
+        self.connection.row_factory = sqlite3.Row
+        self.connection.execute("PRAGMA synchronous = NORMAL")
+        if self.path is None:
+            self._migrate()
+        elif self._version() < self.schema.version:
+            from filelock import FileLock
+
+            # Switching to WAL fails at once, without waiting, when another process is doing the same.
+            with FileLock(f"{self.path}.lock"):
+                self._migrate()
+
+    def _migrate(self) -> None:
+        version = self._version()
+        self.connection.execute("PRAGMA journal_mode = WAL")
+        if version < self.schema.version:
+            scripts = ";\n".join(self.schema.migrations[version:])
+            self.connection.executescript(
+                f"BEGIN IMMEDIATE; {scripts}; PRAGMA application_id = {self.schema.application_id};"
+                f"PRAGMA user_version = {self.schema.version}; COMMIT"
+            )
+
+    def _version(self) -> int:
+        query = "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+        with closing(self.connection.execute(query)) as cursor:
+            application, version, tables = cursor.fetchone()
+        if application != self.schema.application_id and (application or version or tables):
+            raise StoreError(f"{self.path} is an SQLite file but not a Swarm {self.schema.kind}; it was left alone.")
+        if version > self.schema.version:
+            problem = f"has format version {version}, and this Swarm reads up to {self.schema.version}"
+            raise self._refusal(problem, "Upgrade Swarm to use it")
+        return int(version)
+
+    def _refusal(self, problem: str, remedy: str) -> StoreError:
+        return StoreError(f"the {self.schema.kind} {self.path} {problem}; it was left alone. {remedy}.")
