@@ -5,6 +5,7 @@ import sys
 from adapters.errors import AdapterError, InfrastructureError
 from lean_project.errors import BadInput, EnvironmentFailure
 from lemma_store.database import StoreError
+from lemma_store.journal import NoSuchRun
 from lemma_store.text import printable
 
 BAD_INPUT = 2
@@ -17,6 +18,7 @@ def exit_status(error: BaseException) -> int | None:
         error = error.exceptions[0]
     statuses: dict[type[Exception], int] = {
         BadInput: BAD_INPUT,
+        NoSuchRun: BAD_INPUT,
         EnvironmentFailure: ENVIRONMENT_FAILED,
         AdapterError: BAD_INPUT,
         InfrastructureError: ENVIRONMENT_FAILED,

@@ -1,0 +1,233 @@
+"""What a run writes in its journal, and the commands that a watcher can leave in its inbox.
+
+Node and route ids are unique in a run. `by` names a worker, an agent or "user".
+"""
+
+from typing import Literal
+
+import msgspec
+
+NodeKind = Literal["hole", "case", "lemma"]
+Outcome = Literal["closed", "split", "failed", "timeout", "lost"]
+GoalStatus = Literal["proved", "refuted", "conditional", "open"]
+RunCommand = Literal["prove", "bench", "train", "mcp"]
+RunStatus = Literal["finished", "stopped", "failed"]
+
+
+class Event(msgspec.Struct, tag=True, kw_only=True, omit_defaults=True):
+    time: float = 0.0  # Seconds since the epoch, stamped by the journal.
+
+
+class RunStarted(Event):
+    command: RunCommand
+    paths: list[str]  # One for each file to be worked on: folders are already expanded.
+    settings: str  # JSON
+    cwd: str
+    pid: int
+    max_cost: float | None = None
+
+
+class RunResumed(Event):
+    pid: int
+
+
+class FileOpened(Event):
+    path: str
+    digest: str
+
+
+class NodeAdded(Event):
+    node: int
+    file: str
+    kind: NodeKind
+    key: str
+    name: str
+    statement: str
+    goal: str  # As Lean shows it: hypotheses, then `⊢`.
+    line: int = 0
+    by: str = ""
+
+
+class RouteAdded(Event):
+    route: int
+    parent: int
+    children: list[int]
+    tactic: str
+    by: str
+    step: str = ""
+    lemmas: list[int] = []  # The children that are cited lemmas, not cases.
+
+
+class RouteKilled(Event):
+    route: int
+    reason: str
+
+
+class Claimed(Event):
+    node: int
+    by: str
+    doing: str = ""
+
+
+class Released(Event):
+    node: int
+    by: str
+
+
+class Attempted(Event):
+    node: int
+    by: str
+    step: str
+    tactic: str
+    outcome: Outcome
+    seconds: float
+    heartbeats: int = 0
+    error: str = ""
+    traits: list[str] = []
+
+
+class Proved(Event):
+    node: int
+    route: int | None
+    by: str
+    proof: str = ""  # May be empty for a case: its route has the tactic.
+    origin: str | None = None  # Where the library had it from.
+
+
+class Refuted(Event):
+    node: int
+    by: str
+    counterexample: str
+
+
+class Dropped(Event):
+    node: int
+
+
+class Said(Event):
+    channel: str
+    by: str
+    text: str
+    node: int | None = None
+
+
+class AgentStarted(Event):
+    name: str
+    kind: str
+    role: str = ""
+    model: str | None = None
+
+
+class AgentStopped(Event):
+    name: str
+    reason: str = ""
+
+
+class ToolCalled(Event):
+    by: str
+    tool: str
+    node: int | None
+    seconds: float
+    summary: str = ""
+
+
+class Spent(Event):
+    by: str
+    model: str
+    input_tokens: int  # Includes the cached ones.
+    cached_tokens: int
+    output_tokens: int
+    usd: float | None  # None when the model's price is unknown.
+
+
+class Paused(Event):
+    paused: bool
+
+
+class Notice(Event):
+    text: str
+
+
+class GoalFinished(Event):
+    file: str
+    node: int | None
+    name: str
+    line: int
+    status: GoalStatus
+    seconds: float
+    proof: str = ""
+
+
+class FileFinished(Event):
+    path: str
+    seconds: float
+
+
+class RunFinished(Event):
+    status: RunStatus
+
+
+class TrainingProgress(Event):
+    done: int
+    total: int
+    doing: str = ""
+
+
+class VersionProposed(Event):
+    version: str
+    parent: str | None
+    method: str = ""
+    summary: str = ""
+    diff: str = ""  # Unified, against the parent.
+
+
+class VersionJudged(Event):
+    """The gate's decision. The version that training starts from is judged too, with no parent."""
+
+    version: str
+    parent: str | None
+    accepted: bool
+    reasons: list[str]
+    score: float  # The share of validation goals proved, with its interval.
+    low: float
+    high: float
+    diff: str = ""
+
+
+class Command(msgspec.Struct, tag=True, frozen=True):
+    pass
+
+
+class Pause(Command, frozen=True):
+    pass
+
+
+class Unpause(Command, frozen=True):
+    pass
+
+
+class Raise(Command, frozen=True):
+    node: int
+
+
+class Drop(Command, frozen=True):
+    node: int
+
+
+class Hint(Command, frozen=True):
+    text: str
+    node: int | None = None
+
+
+class TryTactic(Command, frozen=True):
+    node: int
+    tactic: str
+
+
+class AddLemma(Command, frozen=True):
+    node: int
+    statement: str
+
+
+class Stop(Command, frozen=True):
+    pass
