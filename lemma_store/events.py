@@ -179,6 +179,7 @@ class VersionProposed(Event):
     method: str = ""
     summary: str = ""
     diff: str = ""  # Unified, against the parent.
+    files: dict[str, str] = {}  # The adapter itself, path to text, so that any two versions can be compared.
 
 
 class VersionJudged(Event):
@@ -192,6 +193,7 @@ class VersionJudged(Event):
     low: float
     high: float
     diff: str = ""
+    files: dict[str, str] = {}
 
 
 class Command(msgspec.Struct, tag=True, frozen=True):
