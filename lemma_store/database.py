@@ -4,6 +4,7 @@ This is on the path of every proof, so it uses `sqlite3` alone: importing sqlite
 """
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -77,24 +78,27 @@ class Database:
     def _prepare(self) -> None:
         self.connection.row_factory = sqlite3.Row
         self.connection.execute("PRAGMA synchronous = NORMAL")
-        if self.path is None:
-            self._migrate()
-        elif self._version() < self.schema.version:
-            from filelock import FileLock
+        if self._version() == self.schema.version:
+            return
+        self._switch_to_wal()
+        with self.transaction():
+            for script in self.schema.migrations[self._version() :]:  # another process may have been first
+                for statement in _statements(script):
+                    self.connection.execute(statement)
+            self.connection.execute(f"PRAGMA application_id = {self.schema.application_id}")
+            self.connection.execute(f"PRAGMA user_version = {self.schema.version}")
 
-            # Switching to WAL fails at once, without waiting, when another process is doing the same.
-            with FileLock(f"{self.path}.lock"):
-                self._migrate()
-
-    def _migrate(self) -> None:
-        version = self._version()
-        self.connection.execute("PRAGMA journal_mode = WAL")
-        if version < self.schema.version:
-            scripts = ";\n".join(self.schema.migrations[version:])
-            self.connection.executescript(
-                f"BEGIN IMMEDIATE; {scripts}; PRAGMA application_id = {self.schema.application_id};"
-                f"PRAGMA user_version = {self.schema.version}; COMMIT"
-            )
+    def _switch_to_wal(self) -> None:
+        """SQLite does not wait for its lock here, so we do."""
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                self.connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.005)
 
     def _version(self) -> int:
         query = "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
@@ -109,3 +113,13 @@ class Database:
 
     def _refusal(self, problem: str, remedy: str) -> StoreError:
         return StoreError(f"the {self.schema.kind} {self.path} {problem}; it was left alone. {remedy}.")
+
+
+def _statements(script: str) -> Iterator[str]:
+    """`executescript` would commit the transaction that makes a migration all or nothing."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += piece + ";"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
