@@ -1,0 +1,34 @@
+"""Our Lean programs, compiled once for the user's toolchain."""
+
+import os
+from pathlib import Path
+
+from lean_project.cache import Report, cache_folder, digest
+from lean_project.errors import EnvironmentFailure
+from lean_project.toolchain import Toolchain
+
+SOURCES = Path(__file__).parent / "lean"
+PROGRAMS = ("Swarm.Server", "Swarm.Judge")
+RECIPE = "1"  # raise it when the compiler's flags or the cache's layout change
+
+
+class BuildFailure(EnvironmentFailure):
+    """Our sources do not compile with this toolchain."""
+
+
+async def native_program(toolchain: Toolchain, root: str, report: Report, sources: Path = SOURCES) -> Path:
+    """The executable whose `main` is in the module `root`."""
+    texts = {
+        file.relative_to(sources): file.read_bytes()
+        for file in sorted([*sources.glob("Swarm/**/*.lean"), *sources.glob("*.c")])
+    }
+    salt = digest(RECIPE, str(toolchain.prefix), toolchain.version, toolchain.githash)
+    key = digest(salt, root, *(digest(str(name), text) for name, text in texts.items()))
+    program = cache_folder() / "builds" / f"program-{key}" / root.lower().replace(".", "-")
+    try:
+        os.utime(program.parent)  # pruning goes by last use
+    except FileNotFoundError:
+        from lean_project.compiler import compile_program
+
+        await compile_program(toolchain, root, texts, salt, program, report)
+    return program

@@ -1,0 +1,72 @@
+"""Keeps code that runs during elaboration away from the user's files, keys and network."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from lean_project.child import Start
+from lean_project.lake import FileSetup
+
+# Programs and shared libraries. Not /etc, /proc or /home, where secrets live.
+SYSTEM_READABLE = (
+    *("/usr", "/bin", "/lib", "/lib64", "/nix/store", "/etc/ld.so.cache", "/etc/localtime"),
+    *("/dev/urandom", "/sys/devices/system/cpu"),
+)
+THREAD_STACK_KB = 1024 * 1024  # address space only, until it is used
+
+
+@dataclass(frozen=True)
+class Confinement:
+    setup: FileSetup
+    scratch: Path
+    programs: tuple[Path, ...] = ()
+
+    def environment(self) -> dict[str, str]:
+        """Built from nothing, so that no key is passed on."""
+        toolchain = self.setup.toolchain
+        kept = ("LEAN_NUM_THREADS", "LD_LIBRARY_PATH", "NIX_LD", "NIX_LD_LIBRARY_PATH")
+        return {
+            **{name: os.environ[name] for name in kept if name in os.environ},
+            "PATH": os.pathsep.join([str(toolchain.prefix / "bin"), os.defpath]),
+            "HOME": str(self.scratch),
+            "TMPDIR": str(self.scratch),
+            "LEAN_SYSROOT": str(toolchain.prefix),
+            "LEAN_PATH": os.pathsep.join(map(str, (*self.setup.search_path, toolchain.library))),
+            "LEAN_STACK_SIZE_KB": str(THREAD_STACK_KB),
+        }
+
+    def launch(self, start: Start) -> subprocess.Popen[bytes]:
+        """The kernel's restrictions bind one thread and its children, so a throwaway thread starts the process."""
+
+        def restrict_and_start() -> subprocess.Popen[bytes]:
+            if landlock_version():
+                self._restrict_files()
+            return start()
+
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(restrict_and_start).result()
+
+    def _restrict_files(self) -> None:
+        from landlockpy import AccessFS, Ruleset, Scope
+
+        read_file = AccessFS.READ_FILE | AccessFS.EXECUTE
+        readable = (*map(Path, SYSTEM_READABLE), self.setup.toolchain.prefix, *self.programs, *self.setup.readable)
+        with Ruleset(scoped=Scope.ABSTRACT_UNIX_SOCKET | Scope.SIGNAL) as rules:
+            for path in readable:
+                if path.exists():
+                    rules.allow_path(path, read_file | AccessFS.READ_DIR if path.is_dir() else read_file)
+            rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
+            rules.allow_path(self.scratch, rules.handled_fs & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK))
+            rules.restrict()
+
+
+def landlock_version() -> int:
+    """0 where the kernel has no Landlock."""
+    if sys.platform != "linux":
+        return 0
+    import landlockpy
+
+    return landlockpy.abi_version() if landlockpy.supported() else 0

@@ -1,0 +1,116 @@
+"""One of our Lean programs, running confined, and the channel of JSON lines to it."""
+
+import asyncio
+import os
+import signal
+import socket
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import anyio
+from anyio.abc import ByteStream, UNIXSocketStream
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+from lean_project.build import SOURCES, native_program
+from lean_project.cache import Report
+from lean_project.child import Child, child_process
+from lean_project.confine import Confinement
+from lean_project.errors import EnvironmentFailure
+from lean_project.lake import FileSetup
+
+MAX_MESSAGE_BYTES = 256 * 2**20
+STDERR_TAIL_BYTES = 4000
+# The channel moves to the descriptor that channel.c uses, and whatever the program prints goes to its log.
+# It is a socket because, unlike a pipe, a socket cannot be opened again by its name under /proc.
+_REDIRECTIONS = "4>&1 1>&2"
+
+
+class ChannelClosed(EnvironmentFailure):
+    def __init__(self, status: int, stderr: str) -> None:
+        cause = f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
+        super().__init__(f"Lean stopped ({cause})" + (f":\n{stderr}" if stderr else ""))
+        self.status = status
+        self.stderr = stderr
+
+
+class Channel:
+    def __init__(self, child: Child, stream: ByteStream, log: socket.socket, scratch: Path) -> None:
+        self._child = child
+        self._stream = stream
+        self._lines = BufferedByteReceiveStream(stream)
+        self._sending = anyio.Lock(fast_acquire=True)
+        self._log = log
+        self._tail = b""
+        self.pid = child.pid
+        self.scratch = scratch
+
+    async def send(self, message: bytes) -> None:
+        """Send one line, adding its newline if it has none. Any number of tasks may send at once."""
+        async with self._sending:
+            try:
+                with anyio.CancelScope(shield=True):  # half a line would garble the next message
+                    await self._stream.send(message if message.endswith(b"\n") else message + b"\n")
+            except (anyio.BrokenResourceError, anyio.ClosedResourceError):
+                raise await self._closed() from None
+
+    async def receive(self) -> bytes:
+        try:
+            return await self._lines.receive_until(b"\n", MAX_MESSAGE_BYTES)
+        except (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.DelimiterNotFound):
+            raise await self._closed() from None
+
+    def kill(self) -> None:
+        self._child.kill()
+
+    def read_log(self) -> bool:
+        """Take in what the program has printed, keeping only the end. False once it can print no more."""
+        try:
+            chunk = self._log.recv(2**20)
+        except BlockingIOError:
+            return True
+        self._tail = (self._tail + chunk)[-STDERR_TAIL_BYTES:]
+        return bool(chunk)
+
+    async def _closed(self) -> ChannelClosed:
+        with anyio.move_on_after(1):
+            await self._child.wait()
+        self.kill()
+        status = await self._child.wait()
+        if self._log.fileno() >= 0:
+            self.read_log()
+        return ChannelClosed(status, self._tail.decode(errors="replace").strip())
+
+
+@asynccontextmanager
+async def open_channel(setup: FileSetup, root: str, report: Report, sources: Path = SOURCES) -> AsyncIterator[Channel]:
+    """Build the program whose `main` is in the module `root`, start it, and kill it on leaving the block."""
+    program = await native_program(setup.toolchain, root, report, sources)
+    ours, theirs = socket.socketpair()
+    log, their_log = socket.socketpair()
+    log.setblocking(False)
+    with ours, theirs, log, their_log, tempfile.TemporaryDirectory(prefix="swarm-") as scratch:
+        confinement = Confinement(setup, Path(scratch), (program,))
+        async with (
+            await UNIXSocketStream.from_socket(os.dup(ours.fileno())) as stream,
+            child_process(
+                [program],
+                stdout=theirs.fileno(),
+                stderr=their_log.fileno(),
+                cwd=setup.project or Path(scratch),
+                env=confinement.environment(),
+                redirections=_REDIRECTIONS,
+                launcher=confinement.launch,
+            ) as child,
+        ):
+            theirs.close()
+            their_log.close()
+            channel = Channel(child, stream, log, Path(scratch))
+            # A callback rather than a task, whose group would wrap the caller's exceptions in ExceptionGroups.
+            loop = asyncio.get_running_loop()
+            loop.add_reader(log, lambda: channel.read_log() or loop.remove_reader(log))
+            try:
+                yield channel
+            finally:
+                loop.remove_reader(log)
