@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -34,6 +34,7 @@ class Caller:
 
     on_spent: Callable[[ModelSpec, Usage, float | None], None] = lambda spec, usage, dollars: None
     on_retry: Callable[[str], None] = lambda cause: None
+    calls: int = 0
     last_bytes: int = 0
     last_tokens: int = 0
 
@@ -69,13 +70,13 @@ class Model:
         request = self.wire.request(system, [{"role": "user", "content": prompt}], [])
         return (await self.send(request, caller or Caller())).text
 
-    async def send(self, request: Json, caller: Caller) -> Reply:
+    async def send(self, request: Json, caller: Caller, headers: Mapping[str, str] | None = None) -> Reply:
         """Raises ModelRefused, ModelUnavailable or BudgetSpent."""
         body = {**request, **self.spec.extra, "model": self.spec.name, "stream": True}
         failures = 0
         while True:
             try:
-                return await self._metered(body, caller)
+                return await self._metered(body, headers or {}, caller)
             except _FAILURES as error:
                 cause = self._cause(error)
                 self._raise_if_final(error, cause, failures)
@@ -83,7 +84,7 @@ class Model:
                 await anyio.sleep(_pause(error, failures))
                 failures += 1
 
-    async def _metered(self, body: Json, caller: Caller) -> Reply:
+    async def _metered(self, body: Json, headers: Mapping[str, str], caller: Caller) -> Reply:
         size = len(msgspec.json.encode(body))
         wanted = Usage(caller.most_tokens(size), min(self.spec.max_output, self.context // 2))
         async with self.budget.reserve(self.spec, wanted) as granted:
@@ -92,10 +93,11 @@ class Model:
             usage = None
             started = time.monotonic()
             try:
-                await self._stream(body, events)
+                await self._stream(body, headers, events)
                 reply = self.wire.read(events)
                 if usage := reply.usage:
                     caller.last_bytes, caller.last_tokens = size, usage.input
+                caller.calls += 1
                 self._answered = True
                 return reply
             except (openai.APIStatusError, openai.APIConnectionError) as error:
@@ -107,10 +109,15 @@ class Model:
                 written = max(len(events), int((time.monotonic() - started) * FASTEST_TOKENS_A_SECOND))
                 self._charge(usage or Usage(granted.input, min(granted.output, written)), caller)
 
-    async def _stream(self, body: Json, events: list[Json]) -> None:
+    async def _stream(self, body: Json, headers: Mapping[str, str], events: list[Json]) -> None:
         with anyio.fail_after(LONGEST_CALL):
             stream = await self._client.post(
-                self.wire.path, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+                self.wire.path,
+                body=body,
+                options={"headers": headers},
+                cast_to=object,
+                stream=True,
+                stream_cls=openai.AsyncStream[object],
             )
             async with stream:
                 async for event in stream:

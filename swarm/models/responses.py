@@ -50,7 +50,6 @@ class Responses:
         if system:
             body["instructions"] = system
         if tools:
-            body["include"] = ["reasoning.encrypted_content"]
             body["tools"] = [{"type": "function", "strict": False, **msgspec.structs.asdict(tool)} for tool in tools]
         return body
 

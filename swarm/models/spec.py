@@ -12,6 +12,7 @@ from swarm.home import home
 Api = Literal["responses", "chat"]
 Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 OPENAI = "https://api.openai.com/v1"
+CODEX_MODEL = "gpt-6.2-sol"  # the default of the Codex release that we pin
 
 
 class Price(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
