@@ -18,17 +18,32 @@ class BuildFailure(EnvironmentFailure):
 
 async def native_program(toolchain: Toolchain, root: str, report: Report, sources: Path = SOURCES) -> Path:
     """The executable whose `main` is in the module `root`."""
-    texts = {
-        file.relative_to(sources): file.read_bytes()
-        for file in sorted([*sources.glob("Swarm/**/*.lean"), *sources.glob("*.c")])
-    }
-    salt = digest(RECIPE, str(toolchain.prefix), toolchain.version, toolchain.githash)
-    key = digest(salt, root, *(digest(str(name), text) for name, text in texts.items()))
-    program = cache_folder() / "builds" / f"program-{key}" / root.lower().replace(".", "-")
+    texts = _read(sources)
+    program = _location(toolchain, root, texts)
     try:
         os.utime(program.parent)  # pruning goes by last use
+    except PermissionError:
+        return program  # built by another user of the cache, as in a container image
     except FileNotFoundError:
         from lean_project.compiler import compile_program
 
-        await compile_program(toolchain, root, texts, salt, program, report)
+        await compile_program(toolchain, root, texts, _salt(toolchain), program, report)
     return program
+
+
+def is_built(toolchain: Toolchain, root: str) -> bool:
+    return _location(toolchain, root, _read(SOURCES)).exists()
+
+
+def _read(sources: Path) -> dict[Path, bytes]:
+    files = sorted([*sources.glob("Swarm/**/*.lean"), *sources.glob("*.c")])
+    return {file.relative_to(sources): file.read_bytes() for file in files}
+
+
+def _salt(toolchain: Toolchain) -> str:
+    return digest(RECIPE, str(toolchain.prefix), toolchain.version, toolchain.githash)
+
+
+def _location(toolchain: Toolchain, root: str, texts: dict[Path, bytes]) -> Path:
+    key = digest(_salt(toolchain), root, *(digest(str(name), text) for name, text in texts.items()))
+    return cache_folder() / "builds" / f"program-{key}" / root.lower().replace(".", "-")

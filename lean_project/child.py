@@ -16,7 +16,7 @@ Launcher = Callable[[Start], subprocess.Popen[bytes]]
 
 # Standard input is a pipe that we never write to. It closes when we die, even by SIGKILL, and a
 # watching shell then kills the child's whole process group.
-_WATCHED = 'exec 3<&0 </dev/null; (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&- '
+_WATCHED = 'ulimit -c 0; exec 3<&0 </dev/null; (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&- '
 
 
 class Child:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from lean_project import seccomp
 from lean_project.child import Start
 from lean_project.lake import FileSetup
 
@@ -44,6 +45,8 @@ class Confinement:
         def restrict_and_start() -> subprocess.Popen[bytes]:
             if landlock_version():
                 self._restrict_files()
+            if seccomp.is_available():
+                seccomp.restrict_this_thread()
             return start()
 
         with ThreadPoolExecutor(1) as thread:
@@ -53,7 +56,9 @@ class Confinement:
         from landlockpy import AccessFS, Ruleset, Scope
 
         read_file = AccessFS.READ_FILE | AccessFS.EXECUTE
-        readable = (*map(Path, SYSTEM_READABLE), self.setup.toolchain.prefix, *self.programs, *self.setup.readable)
+        # Not the whole prefix, which may be something like ~/.local.
+        toolchain = (self.setup.toolchain.prefix / part for part in ("bin", "lib", "src/lean"))
+        readable = (*map(Path, SYSTEM_READABLE), *toolchain, *self.programs, *self.setup.readable)
         with Ruleset(scoped=Scope.ABSTRACT_UNIX_SOCKET | Scope.SIGNAL) as rules:
             for path in readable:
                 if path.exists():
@@ -69,4 +74,17 @@ def landlock_version() -> int:
         return 0
     import landlockpy
 
-    return landlockpy.abi_version() if landlockpy.supported() else 0
+    try:
+        return landlockpy.abi_version()
+    except landlockpy.LandlockError:  # older container runtimes refuse the calls that they do not know
+        return 0
+
+
+def gaps() -> list[str]:
+    """What elaborated code can still do on this system."""
+    found = []
+    if not landlock_version():
+        found.append("read and write your files")
+    if not seccomp.is_available():
+        found.append("reach the network")
+    return found

@@ -12,6 +12,7 @@ from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.toolchain import Toolchain, find_toolchain
 
 LAKEFILES = ("lakefile.lean", "lakefile.toml")
+BUILD_ADVICE = "Run `lake build` there (with Mathlib, `lake exe cache get` first)"
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,7 @@ async def _lake_setup(toolchain: Toolchain, project: Path, path: Path) -> str:
         return finished.stdout.strip().splitlines()[-1]
     if finished.status == 3 or "out-of-date" in finished.stderr:
         raise EnvironmentFailure(
-            f"the imports of {path.name} are not built, or are out of date. Run `lake build` in {project} "
-            "(with Mathlib, `lake exe cache get` first), then try again"
+            f"the imports of {path.name} are not built, or out of date, in {project}. {BUILD_ADVICE}"
         )
     raise BadInput(f"Lake cannot set up {path}:\n{finished.output}")
 

@@ -4,11 +4,14 @@ import sys
 
 import typer
 
+from swarm.cli.doctor import doctor
 from swarm.cli.failures import exit_status
 
 app = typer.Typer(
     help="Fill the sorrys of Lean 4 files.", no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
 )
+app.callback()(lambda: None)
+app.command()(doctor)
 
 
 def main() -> None:
