@@ -1,31 +1,31 @@
-"""The lemmas, refutations and failed searches of all runs."""
+"""The lemmas, refutations and failed searches of all runs. No look-up reads more than a fixed number of rows."""
 
 import logging
 import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self, TypeVar
 
 import msgspec
 
-from lemma_store.database import Database, Schema
-from lemma_store.records import Failure, Lemma, Refutation
+from lemma_store.database import Database
+from lemma_store.records import Context, Example, Failure, Lemma, Refutation, Tagged
+from lemma_store.schema import SCHEMA
+from lemma_store.words import words
 
-SCHEMA = Schema(
-    "library",
-    application_id=0x53574C42,
-    migrations=(
-        """
-        CREATE TABLE lemmas (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, record TEXT NOT NULL, used REAL NOT NULL);
-        CREATE TABLE refutations (key TEXT PRIMARY KEY, record TEXT NOT NULL, used REAL NOT NULL) WITHOUT ROWID;
-        CREATE TABLE failures (
-            key TEXT, searcher TEXT, seconds REAL NOT NULL, used REAL NOT NULL, PRIMARY KEY (key, searcher)
-        ) WITHOUT ROWID;
-        """,
-    ),
-)
 MAX_CLOSURE = 200
+MAX_QUERY_WORDS = 16
+PER_TOPIC = 100
+PER_SHAPE = 4
+TEXT_CANDIDATES = 200
+TABLES: dict[type[Tagged], str] = {
+    Context: "contexts",
+    Lemma: "lemmas",
+    Refutation: "refutations",
+    Example: "examples",
+}
 
-Record = TypeVar("Record")
+Record = TypeVar("Record", bound=Tagged)
 
 
 class Library:
@@ -49,16 +49,46 @@ class Library:
             beneath = (helper for use in lemma.uses for helper in self.closure(use.key) or ())
             if any(helper.key == lemma.key for helper in (*lemma.uses, *beneath)):
                 return
-            self.database.execute(
-                "INSERT INTO lemmas (key, record, used) VALUES (?, ?, ?) "
-                "ON CONFLICT (key) DO UPDATE SET record = excluded.record, used = excluded.used",
-                lemma.key,
-                msgspec.json.encode(lemma).decode(),
-                time.time(),
+            older = self.database.execute("DELETE FROM lemmas WHERE key = ? RETURNING hits", lemma.key)
+            anchor = min(lemma.topics, key=self._crowding, default=None)
+            ((row,),) = self.database.execute(
+                "INSERT INTO lemmas VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                *(lemma.key, lemma.name, lemma.shape, anchor, older[0]["hits"] if older else 0),
+                *(time.time(), msgspec.json.encode(lemma).decode()),
             )
+            self.database.execute("REPLACE INTO lemma_words (rowid, words) VALUES (?, ?)", row, " ".join(_words(lemma)))
+            self.database.execute("DELETE FROM failures WHERE key = ?", lemma.key)
+
+    def put(self, record: Context | Refutation | Example) -> None:
+        key = record.digest if isinstance(record, Context) else record.key
+        text = msgspec.json.encode(record).decode()
+        self.database.execute(f"REPLACE INTO {TABLES[type(record)]} VALUES (?, ?, ?)", key, time.time(), text)
+
+    def add_failure(self, failure: Failure) -> None:
+        self.database.execute(
+            "INSERT INTO failures VALUES (?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET seconds = max(seconds, excluded.seconds), used = excluded.used",
+            *msgspec.structs.astuple(failure),
+            time.time(),
+        )
+
+    def count_hit(self, key: str) -> None:
+        """Lemmas that were of use are served first, and pruned last."""
+        self.database.execute("UPDATE lemmas SET hits = hits + 1, used = ? WHERE key = ?", time.time(), key)
 
     def get(self, key: str) -> Lemma | None:
-        return self._read(Lemma, "SELECT record FROM lemmas WHERE key = ?", key)
+        return self._one(Lemma, key)
+
+    def context(self, digest: str) -> Context | None:
+        return self._one(Context, digest)
+
+    def refutation(self, key: str) -> Refutation | None:
+        return self._one(Refutation, key)
+
+    def has_failed(self, search: Failure) -> bool:
+        """Has the same searcher already failed, given at least as long?"""
+        query = "SELECT 1 FROM failures WHERE key = ? AND searcher = ? AND seconds >= ?"
+        return bool(self.database.execute(query, *msgspec.structs.astuple(search)))
 
     def closure(self, key: str) -> list[Lemma] | None:
         """The lemma, last, after all that it rests on. None if one is missing, or they are circular or too many."""
@@ -77,32 +107,58 @@ class Library:
 
         return list(done.values()) if visit(key) else None
 
-    def add_refutation(self, refutation: Refutation) -> None:
-        record = msgspec.json.encode(refutation).decode()
-        self.database.execute("REPLACE INTO refutations VALUES (?, ?, ?)", refutation.key, record, time.time())
+    def shaped(self, shape: str) -> list[Lemma]:
+        """The same statement, whatever its definitions were called."""
+        return list(self.select(Lemma, "WHERE shape = ? ORDER BY id DESC LIMIT ?", shape, PER_SHAPE))
 
-    def refutation(self, key: str) -> Refutation | None:
-        return self._read(Refutation, "SELECT record FROM refutations WHERE key = ?", key)
+    def about(self, topics: Iterable[str]) -> list[Lemma]:
+        """A lemma is filed under the one of its topics that had the fewest, so a caller gives all that it has."""
+        clause = "WHERE anchor = ? ORDER BY hits DESC, id DESC LIMIT ?"
+        return [lemma for topic in dict.fromkeys(topics) for lemma in self.select(Lemma, clause, topic, PER_TOPIC)]
 
-    def add_failure(self, failure: Failure) -> None:
-        self.database.execute(
-            "INSERT INTO failures VALUES (?, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET seconds = max(seconds, excluded.seconds), used = excluded.used",
-            *msgspec.structs.astuple(failure),
-            time.time(),
-        )
+    def named(self, name: str, limit: int) -> list[Lemma]:
+        """By its name, or the start of its key."""
+        return list(self.select(Lemma, "WHERE name = ?1 OR key BETWEEN ?1 AND ?1 || 'z' LIMIT ?2", name, limit))
 
-    def has_failed(self, search: Failure) -> bool:
-        """Has the same searcher already failed, given at least as long?"""
-        query = "SELECT 1 FROM failures WHERE key = ? AND searcher = ? AND seconds >= ?"
-        return bool(self.database.execute(query, *msgspec.structs.astuple(search)))
+    def search(self, text: str, limit: int) -> list[Lemma]:
+        """The best of the latest lemmas that have all of the words or, when there are none, any of them.
 
-    def _read(self, kind: type[Record], query: str, key: str) -> Record | None:
-        for row in self.database.execute(query, key):
-            try:
-                return msgspec.json.decode(row["record"], type=kind)
-            except msgspec.DecodeError as error:
-                logging.getLogger(__name__).warning(
-                    "The library's row %.12s is corrupt and was skipped: %s", key, error
-                )
-        return None
+        FTS5's own ranking is left out, since it reads every match.
+        """
+        wanted = list(dict.fromkeys(words(text)))[:MAX_QUERY_WORDS]
+        found = self._matching(wanted, max(limit, TEXT_CANDIDATES)) if wanted else []
+        found = found or [lemma for word in wanted for lemma in self._matching([word], TEXT_CANDIDATES // len(wanted))]
+
+        def fit(lemma: Lemma) -> tuple[bool, int, int]:
+            return lemma.name != text, -len(_words(lemma).keys() & wanted), len(lemma.statement)
+
+        return sorted({lemma.key: lemma for lemma in (*self.named(text, limit), *found)}.values(), key=fit)[:limit]
+
+    def examples(self, limit: int) -> list[Example]:
+        return list(self.select(Example, "ORDER BY rowid DESC LIMIT ?", limit))
+
+    def select(self, kind: type[Record], clause: str = "", *values: object) -> Iterator[Record]:
+        """Skips a corrupt row, which the next proof of its key replaces."""
+        query = f"SELECT CAST(record AS BLOB) FROM {TABLES[kind]} {clause}"
+        with self.database.reporting():
+            for (record,) in self.database.connection.execute(query, values):
+                try:
+                    yield msgspec.json.decode(record, type=kind)
+                except (ValueError, RecursionError) as error:
+                    logging.getLogger(__name__).info("Skipped a corrupt row of %s: %r", TABLES[kind], error)
+
+    def _one(self, kind: type[Record], key: str) -> Record | None:
+        found = list(self.select(kind, "WHERE key = ?", key))
+        return found[0] if found else None
+
+    def _matching(self, wanted: list[str], limit: int) -> list[Lemma]:
+        clause = "WHERE id IN (SELECT rowid FROM lemma_words(?) ORDER BY rowid DESC LIMIT ?)"
+        return list(self.select(Lemma, clause, " ".join(f'"{word}"' for word in wanted), limit))
+
+    def _crowding(self, topic: str) -> int:
+        query = "SELECT count(*) FROM (SELECT 1 FROM lemmas WHERE anchor = ? LIMIT ?)"
+        return int(self.database.execute(query, topic, PER_TOPIC)[0][0])
+
+
+def _words(lemma: Lemma) -> dict[str, None]:
+    return dict.fromkeys(words(f"{lemma.name} {lemma.statement}"))

@@ -1,5 +1,8 @@
-"""What the library holds."""
+"""What the library holds. Each record is also one line of an export, tagged with its type."""
 
+from hashlib import sha256
+
+import msgspec
 from msgspec import Struct
 
 
@@ -17,7 +20,11 @@ class Definition(Struct, frozen=True):
     digest: str
 
 
-class Lemma(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Tagged(Struct, frozen=True, tag=str.lower, omit_defaults=True):
+    pass
+
+
+class Lemma(Tagged, frozen=True, kw_only=True):
     """A proof that Lean once accepted. It is only a candidate until Lean accepts it again."""
 
     key: str
@@ -26,21 +33,44 @@ class Lemma(Struct, frozen=True, kw_only=True, omit_defaults=True):
     script: str
     uses: tuple[Use, ...] = ()
     shape: str = ""  # like the key, but blind to what the definitions are called
-    definitions: tuple[Definition, ...] = ()  # those that the statement names
+    definitions: tuple[Definition, ...] = ()  # those that the statement names, in the order that the shape gives
+    cited: tuple[Definition, ...] = ()  # those that only the script names
+    topics: tuple[str, ...] = ()  # what it is about: digests of definitions, or else names from Lean's core
     axioms: tuple[str, ...] = ()
     toolchain: str = ""
     origin: str = ""
+    context: str = ""  # the digest of a `Context`
 
 
-class Refutation(Struct, frozen=True):
+class Context(Tagged, frozen=True):
+    """The Lean text that a lemma needs around it in order to compile."""
+
+    imports: tuple[str, ...]
+    before: str
+    after: str
+
+    @property
+    def digest(self) -> str:
+        return sha256(msgspec.json.encode(self)).hexdigest()
+
+
+class Refutation(Tagged, frozen=True):
     key: str
     counterexample: str
     script: str  # proves the negation
 
 
-class Failure(Struct, frozen=True):
+class Failure(Tagged, frozen=True):
     """A search that found nothing. `searcher` is a digest of all that decides a search, other than its time."""
 
     key: str
     searcher: str
     seconds: float
+
+
+class Example(Tagged, frozen=True):
+    """The features of a goal and the premises that its proof used, from which the premise ranking learns."""
+
+    key: str
+    features: tuple[int, ...]
+    premises: tuple[str, ...]
