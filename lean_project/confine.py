@@ -3,12 +3,13 @@
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from lean_project import seccomp
-from lean_project.child import Start
+from lean_project.child import Launcher, Start
 from lean_project.lake import FileSetup
 
 # Programs and shared libraries. Not /etc, /proc or /home, where secrets live.
@@ -40,32 +41,41 @@ class Confinement:
         }
 
     def launch(self, start: Start) -> subprocess.Popen[bytes]:
-        """The kernel's restrictions bind one thread and its children, so a throwaway thread starts the process."""
-
-        def restrict_and_start() -> subprocess.Popen[bytes]:
-            if landlock_version():
-                self._restrict_files()
-            if seccomp.is_available():
-                seccomp.restrict_this_thread()
-            return start()
-
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(restrict_and_start).result()
-
-    def _restrict_files(self) -> None:
-        from landlockpy import AccessFS, Ruleset, Scope
-
-        read_file = AccessFS.READ_FILE | AccessFS.EXECUTE
         # Not the whole prefix, which may be something like ~/.local.
         toolchain = (self.setup.toolchain.prefix / part for part in ("bin", "lib", "src/lean"))
-        readable = (*map(Path, SYSTEM_READABLE), *toolchain, *self.programs, *self.setup.readable)
-        with Ruleset(scoped=Scope.ABSTRACT_UNIX_SOCKET | Scope.SIGNAL) as rules:
-            for path in readable:
-                if path.exists():
-                    rules.allow_path(path, read_file | AccessFS.READ_DIR if path.is_dir() else read_file)
-            rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
-            rules.allow_path(self.scratch, rules.handled_fs & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK))
-            rules.restrict()
+        return confined((*toolchain, *self.programs, *self.setup.readable), self.scratch)(start)
+
+
+def confined(readable: Iterable[Path], scratch: Path) -> Launcher:
+    """Starts a process that has no network, writes only in `scratch`, and reads only that, `readable` and /usr."""
+    paths = (*map(Path, SYSTEM_READABLE), *readable)
+
+    def restrict_and_start(start: Start) -> subprocess.Popen[bytes]:
+        if landlock_version():
+            _restrict_files(paths, scratch)
+        if seccomp.is_available():
+            seccomp.restrict_this_thread()
+        return start()
+
+    def launch(start: Start) -> subprocess.Popen[bytes]:
+        # The kernel's restrictions bind one thread and its children, so a throwaway thread starts the process.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(restrict_and_start, start).result()
+
+    return launch
+
+
+def _restrict_files(readable: Iterable[Path], scratch: Path) -> None:
+    from landlockpy import AccessFS, Ruleset, Scope
+
+    read_file = AccessFS.READ_FILE | AccessFS.EXECUTE
+    with Ruleset(scoped=Scope.ABSTRACT_UNIX_SOCKET | Scope.SIGNAL) as rules:
+        for path in readable:
+            if path.exists():
+                rules.allow_path(path, read_file | AccessFS.READ_DIR if path.is_dir() else read_file)
+        rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
+        rules.allow_path(scratch, rules.handled_fs & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK))
+        rules.restrict()
 
 
 def landlock_version() -> int:

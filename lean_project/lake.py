@@ -4,15 +4,18 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+import anyio
 import msgspec
 
-from lean_project.cache import Report
+from lean_project.cache import Report, cache_folder, digest, exclusive
 from lean_project.child import Finished, run
 from lean_project.errors import BadInput, EnvironmentFailure
-from lean_project.toolchain import Toolchain, find_toolchain
+from lean_project.toolchain import SUPPORTED_VERSION, Toolchain, find_toolchain
 
 LAKEFILES = ("lakefile.lean", "lakefile.toml")
 BUILD_ADVICE = "Run `lake build` there (with Mathlib, `lake exe cache get` first)"
+REBUILD_SECONDS = 300
+_NEEDS_BUILD = 3  # Lake's exit status
 
 
 @dataclass(frozen=True)
@@ -47,44 +50,82 @@ def project_root(path: Path) -> Path | None:
 
 
 async def setup_file(path: Path, report: Report) -> FileSetup:
+    """Ask again after a file that this one imports has changed: that is what brings the import up to date."""
+    project = project_root(path) or project_root(path.absolute().parent)  # a link may lead out of its project
     path = path.resolve()
-    toolchain = await find_toolchain(path, report)
-    project = project_root(path)
+    toolchain = await find_toolchain(project or path, report)
     if project is None:
-        search_path = _search_path(os.environ.get("LEAN_PATH", ""), Path.cwd(), toolchain)
+        search_path = _folders(os.environ.get("LEAN_PATH", ""), Path.cwd(), toolchain)
         setup = _ModuleSetup("_stdin")  # the name that plain `lean` gives a file
         setup_json = msgspec.json.encode(setup).decode()
         return FileSetup(path, toolchain, None, setup.name, setup_json, search_path, (path, *search_path))
-    setup_json = await _lake_setup(toolchain, project, path)
-    setup = msgspec.json.decode(setup_json, type=_ModuleSetup)
-    search_path = await _project_search_path(toolchain, project)
+    lake = _Lake(toolchain, project)
+    # Two Lakes in one project would compile its lakefile, or a stale import, over each other.
+    async with exclusive(cache_folder() / "toolchains" / f"lake-{digest(str(project))}"):
+        search_path = await lake.folders("LEAN_PATH")
+        setup_json = await lake.setup_json(path, report)
+    try:
+        setup = msgspec.json.decode(setup_json, type=_ModuleSetup)
+    except msgspec.DecodeError as error:
+        raise EnvironmentFailure(
+            f"cannot read what the Lake of Lean {toolchain.version} reports ({error}); "
+            f"swarm is tested with Lean {SUPPORTED_VERSION}"
+        ) from error
     folders = {(project / file).parent for file in setup.files()}
     elsewhere = sorted(folder for folder in folders if not any(map(folder.is_relative_to, search_path)))
     return FileSetup(path, toolchain, project, setup.name, setup_json, search_path, (path, *search_path, *elsewhere))
 
 
-async def _lake(toolchain: Toolchain, project: Path, *arguments: str | Path) -> Finished:
-    return await run([toolchain.lake, *arguments], cwd=project, env=toolchain.environment())
+@dataclass(frozen=True)
+class _Lake:
+    toolchain: Toolchain
+    project: Path
 
+    async def run(self, *arguments: str | Path) -> Finished:
+        # Lake would otherwise clone missing dependencies and download their caches, unasked.
+        environment = {**self.toolchain.environment(), "GIT_ALLOW_PROTOCOL": "file"}
+        command = [self.toolchain.lake, "--no-cache", "--keep-toolchain", *arguments]
+        return await run(command, cwd=self.project, env=environment)
 
-async def _lake_setup(toolchain: Toolchain, project: Path, path: Path) -> str:
-    finished = await _lake(toolchain, project, "setup-file", "--no-build", "--no-cache", path)
-    if finished.status == 0:
+    async def folders(self, variable: str) -> tuple[Path, ...]:
+        finished = await self.run("env")
+        if finished.status != 0:
+            raise EnvironmentFailure(f"Lake cannot load {self.project}. {BUILD_ADVICE}. It said:\n{finished.output}")
+        variables = dict(line.partition("=")[::2] for line in finished.stdout.splitlines())
+        return _folders(variables[variable], self.project, self.toolchain)
+
+    async def own_folders(self, variable: str) -> list[Path]:
+        return [folder for folder in await self.folders(variable) if project_root(folder) == self.project]
+
+    async def setup_json(self, path: Path, report: Report) -> str:
+        finished = await self.run("setup-file", "--no-build", path)
+        if finished.status == _NEEDS_BUILD:
+            stale = [line[2:].partition(":")[0] for line in finished.stderr.splitlines() if line.startswith("- ")]
+            finished = await self.rebuild(path, stale, report)
+        if finished.status != 0:
+            raise BadInput(f"the imports of {path} cannot be loaded:\n{_errors(finished)}")
         return finished.stdout.strip().splitlines()[-1]
-    if finished.status == 3 or "out-of-date" in finished.stderr:
+
+    async def rebuild(self, path: Path, stale: list[str], report: Report) -> Finished:
+        """Catch up with edits to the project's own files, as an editor does. Never build it anew, nor a dependency."""
+        own = await self.own_folders("LEAN_SRC_PATH")
+        files = (Path(*module.replace("«", "").replace("»", "").split(".")).with_suffix(".lean") for module in stale)
+        all_own = all(any((folder / file).exists() for folder in own) for file in files)
+        built_before = any(any(folder.rglob("*.olean")) for folder in await self.own_folders("LEAN_PATH"))
+        if stale and all_own and built_before:
+            report(f"Rebuilding {', '.join(stale)} for {path.name}")
+            with anyio.move_on_after(REBUILD_SECONDS):
+                return await self.run("setup-file", path)
         raise EnvironmentFailure(
-            f"the imports of {path.name} are not built, or out of date, in {project}. {BUILD_ADVICE}"
+            f"the imports of {path.name} are not built, or out of date, in {self.project}. {BUILD_ADVICE}"
         )
-    raise BadInput(f"Lake cannot set up {path}:\n{finished.output}")
 
 
-async def _project_search_path(toolchain: Toolchain, project: Path) -> tuple[Path, ...]:
-    finished = await _lake(toolchain, project, "env", "printenv", "LEAN_PATH")
-    if finished.status != 0:
-        raise EnvironmentFailure(f"`lake env` failed in {project}:\n{finished.output}")
-    return _search_path(finished.stdout.strip(), project, toolchain)
+def _errors(finished: Finished) -> str:
+    """Lake's log is mostly replayed warnings and command lines."""
+    return "\n".join(line for line in finished.stderr.splitlines() if line.startswith("error:")) or finished.output
 
 
-def _search_path(variable: str, base: Path, toolchain: Toolchain) -> tuple[Path, ...]:
+def _folders(variable: str, base: Path, toolchain: Toolchain) -> tuple[Path, ...]:
     folders = dict.fromkeys(base / entry for entry in variable.split(os.pathsep) if entry)
     return tuple(folder for folder in folders if folder != toolchain.library)
