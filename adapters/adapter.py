@@ -73,7 +73,8 @@ class Adapter:
         root = Path(folder)
         if not (root / MANIFEST).is_file():
             raise AdapterError(f"{root} is not an adapter: it has no {MANIFEST}")
-        files, size = {}, 0
+        files: dict[str, str] = {}
+        size = 0
         for path in _walk(root):
             size += path.stat().st_size
             if size > MAX_BYTES or len(files) >= MAX_FILES:
