@@ -45,7 +45,7 @@ def printStatement (statement : Expr) : MetaM (Option String) := withLCtx {} {} 
     let .ok stx := Parser.runParserCategory (← getEnv) `term text | continue
     let elaborate : Elab.TermElabM Bool := Elab.Term.withoutErrToSorry do
       let again ← Elab.Term.elabTermAndSynthesize stx (some (.sort .zero))
-      return !again.hasExprMVar && (← withNewMCtxDepth (allowLevelAssignDepth := true) (isDefEq again statement))
+      return !again.hasExprMVar && (← withNewMCtxDepth (allowLevelAssignments := true) (isDefEq again statement))
     let levelNames := (collectLevelParams {} statement).params.toList
     if ← try elaborate.run' {} { levelNames } catch _ => pure false then return some text
   return none

@@ -93,14 +93,19 @@ class Experiment:
 
     def _random(self, count: int, largest: int) -> Iterator[Sequence[Value]]:
         values, rng = self._theory.values, self._theory.values.random
-        twins = [(i, j) for i, j in itertools.combinations(range(len(self._sorts)), 2) if self._sorts[i] is self._sorts[j]]
+        twins = [
+            (i, j) for i, j in itertools.combinations(range(len(self._sorts)), 2) if self._sorts[i] is self._sorts[j]
+        ]
         for number in range(count if self._sorts else 0):
             size = 2 + number % (largest - 1)
             if count <= _POOLED_TESTS:
                 case = [rng.choice(values.pool(sort, size)) for sort in self._sorts]
             else:
                 spread = rng.choice((1, 2, 3, size, size, 10 * size))
-                case = [values.draw(s, rng.randint(0, size), min(spread, size) if s.shape == "peano" else spread) for s in self._sorts]
+                case = [
+                    values.draw(s, rng.randint(0, size), min(spread, size) if s.shape == "peano" else spread)
+                    for s in self._sorts
+                ]
             if twins and number % 5 == 0:
                 i, j = rng.choice(twins)
                 case[j] = case[i]
@@ -140,7 +145,11 @@ class Experiment:
 
     def _neighbours(self, case: list[Value]) -> Iterator[list[Value]]:
         for position, sort in enumerate(self._sorts):
-            equal = [i for i, other in enumerate(self._sorts) if other is sort and not sort.parts and case[i] == case[position]]
+            equal = [
+                i
+                for i, other in enumerate(self._sorts)
+                if other is sort and not sort.parts and case[i] == case[position]
+            ]
             for value in smaller(sort, case[position]):
                 yield [*case[:position], value, *case[position + 1 :]]
                 if len(equal) > 1:

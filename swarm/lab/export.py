@@ -94,7 +94,20 @@ class SortInfo(Struct):
 
 
 Role = Literal[
-    "defined", "library", "constructor", "literal", "other", "eq", "iff", "not", "and", "or", "implies", "if", "true", "false"
+    "defined",
+    "library",
+    "constructor",
+    "literal",
+    "other",
+    "eq",
+    "iff",
+    "not",
+    "and",
+    "or",
+    "implies",
+    "if",
+    "true",
+    "false",
 ]
 
 

@@ -54,7 +54,9 @@ def can_generate(sort: Sort) -> bool:
 @cache
 def contains(sort: Sort, inner: Sort, visiting: frozenset[Sort] = frozenset()) -> bool:
     fields = (field for constructor in sort.constructors for field in constructor.fields)
-    return sort is inner or (sort not in visiting and any(contains(field, inner, visiting | {sort}) for field in fields))
+    return sort is inner or (
+        sort not in visiting and any(contains(field, inner, visiting | {sort}) for field in fields)
+    )
 
 
 @cache
