@@ -6,11 +6,15 @@ import typer
 
 from swarm.cli.doctor import doctor
 from swarm.cli.failures import exit_status
+from swarm.cli.runs import report, runs, watch
 
 app = typer.Typer(
     help="Fill the sorrys of Lean 4 files.", no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
 )
 app.callback()(lambda: None)
+app.command()(watch)
+app.command()(runs)
+app.command()(report)
 app.command()(doctor)
 
 

@@ -1,0 +1,213 @@
+"""The lemma graph as a watcher knows it. Times are seconds on the run's clock."""
+
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lemma_store import events
+from tui.words import one_line
+
+Status = Literal["open", "claimed", "proved", "refuted", "conditional", "dropped"]
+
+ATTEMPTS_KEPT = 30
+WORKING_SECONDS = 1.5  # Symbolic workers claim nothing, so a node counts as theirs for this long after an attempt.
+DEEPEST = 60
+DEPTH_DISCOUNT = 0.8
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    added: events.NodeAdded
+    born: float
+    status: Status = "open"
+    routes: list["Route"] = field(default_factory=list)
+    used_by: list["Route"] = field(default_factory=list)
+    claims: dict[str, str] = field(default_factory=dict)
+    attempts: deque[events.Attempted] = field(default_factory=lambda: deque(maxlen=ATTEMPTS_KEPT))
+    attempt_count: int = 0
+    last_attempt: float = 0.0
+    ended: float | None = None
+    proved: events.Proved | None = None
+    refuted: events.Refuted | None = None
+    finished: events.GoalFinished | None = None
+    known_promise: float | None = None
+
+    @property
+    def id(self) -> int:
+        return self.added.node
+
+    @property
+    def name(self) -> str:
+        return one_line(self.added.name)
+
+    @property
+    def claim(self) -> str:
+        """What is to be proved, on one line and without the hypotheses."""
+        if self.added.kind == "lemma" and self.added.statement:
+            return one_line(self.added.statement)
+        return one_line(self.added.goal.rpartition("⊢")[2] or self.added.statement)
+
+    @property
+    def done(self) -> bool:
+        return self.status in ("proved", "conditional")
+
+    @property
+    def winner(self) -> "Route | None":
+        return next((route for route in self.routes if route.id == self.proved.route), None) if self.proved else None
+
+    @property
+    def proof(self) -> str:
+        if self.finished and self.finished.proof:
+            return self.finished.proof
+        if self.proved and self.proved.proof:
+            return self.proved.proof
+        return winner.added.tactic if (winner := self.winner) else ""
+
+    @property
+    def sharers(self) -> int:
+        return len({route.parent for route in self.used_by if route.killed is None})
+
+    def owner(self, now: float) -> str:
+        if settled := self.proved or self.refuted:
+            return settled.by
+        if self.ended is not None:
+            return ""
+        if self.claims:
+            return ", ".join(self.claims)
+        return self.attempts[-1].by if self.attempts and now - self.last_attempt < WORKING_SECONDS else ""
+
+    def status_at(self, now: float) -> Status:
+        return "claimed" if self.status == "open" and self.owner(now) else self.status
+
+    def age(self, now: float) -> float:
+        return (now if self.ended is None else self.ended) - self.born
+
+    def promise(self, depth: int = 0) -> float:
+        """From 0 to 1: how much of this node's best route is proved, with deeper work counting for less."""
+        if self.status != "open":
+            return float(self.done)
+        if self.known_promise is None:
+            self.known_promise = 0.0  # What a cycle sees.
+            if depth < DEEPEST:
+                self.known_promise = DEPTH_DISCOUNT * max((route.promise(depth) for route in self.routes), default=0.0)
+        return self.known_promise
+
+    def forget_promise(self) -> None:
+        self.known_promise = None
+        changed = [self]
+        while changed:
+            for route in changed.pop().used_by:
+                if route.parent.known_promise is not None:
+                    route.parent.known_promise = None
+                    changed.append(route.parent)
+
+    def ranked_routes(self) -> list["Route"]:
+        """The winner first, then the living by promise, then the dead."""
+        winner = self.winner
+        return sorted(self.routes, key=lambda route: (route is not winner, route.dead, -route.promise()))
+
+
+@dataclass(eq=False, slots=True)
+class Route:
+    added: events.RouteAdded
+    parent: Node
+    children: list[Node]
+    killed: str | None = None
+
+    @property
+    def id(self) -> int:
+        return self.added.route
+
+    @property
+    def won(self) -> bool:
+        return self.parent.proved is not None and self.parent.proved.route == self.id
+
+    @property
+    def dead(self) -> bool:
+        return self.killed is not None and not self.won
+
+    @property
+    def children_done(self) -> int:
+        return sum(child.done for child in self.children)
+
+    def promise(self, depth: int = 0) -> float:
+        if self.dead or not self.children:
+            return 0.0
+        return sum(child.promise(depth + 1) for child in self.children) / len(self.children)
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.nodes: dict[int, Node] = {}
+        self.routes: dict[int, Route] = {}
+        self.holes: list[Node] = []
+        self.lemmas: list[Node] = []
+        self.counts: Counter[Status] = Counter()
+        self.revision = 0  # Grows when the shape or a status changes.
+
+    def node(self, node_id: int | None) -> Node | None:
+        return None if node_id is None else self.nodes.get(node_id)
+
+    def apply(self, event: events.Event, now: float) -> None:
+        match event:
+            case events.Attempted() if node := self.node(event.node):
+                node.attempts.append(event)
+                node.attempt_count += 1
+                node.last_attempt = now
+            case events.NodeAdded() if event.node not in self.nodes:
+                self._add_node(Node(event, now))
+            case events.RouteAdded() if (parent := self.node(event.parent)) and event.route not in self.routes:
+                self._add_route(Route(event, parent, [self.nodes[c] for c in event.children if c in self.nodes]))
+            case events.RouteKilled() if route := self.routes.get(event.route):
+                route.killed = event.reason
+                self._changed(route.parent)
+            case events.Claimed() if node := self.node(event.node):
+                node.claims[event.by] = event.doing
+            case events.Released() if node := self.node(event.node):
+                node.claims.pop(event.by, None)
+            case events.Proved() if node := self.node(event.node):
+                node.proved = event
+                self._settle(node, "proved", now)
+            case events.Refuted() if node := self.node(event.node):
+                node.refuted = event
+                self._settle(node, "refuted", now)
+            case events.Dropped() if (node := self.node(event.node)) and node.status == "open":
+                self._settle(node, "dropped", now)
+            case events.GoalFinished() if node := self.node(event.node):
+                node.finished = event
+                if event.status == "open":
+                    node.proved = node.refuted = None
+                self._settle(node, event.status, now)  # The verdict has the last word.
+
+    def freeze(self, file: str | None, now: float) -> None:
+        """Stop the clocks of a finished file's nodes, or of all."""
+        for node in self.nodes.values():
+            if node.ended is None and file in (None, node.added.file):
+                node.ended = now
+
+    def _add_node(self, node: Node) -> None:
+        self.nodes[node.id] = node
+        if node.added.kind != "case":
+            (self.holes if node.added.kind == "hole" else self.lemmas).append(node)
+        self.counts["open"] += 1
+        self.revision += 1
+
+    def _add_route(self, route: Route) -> None:
+        self.routes[route.id] = route
+        route.parent.routes.append(route)
+        for child in route.children:
+            child.used_by.append(route)
+        self._changed(route.parent)
+
+    def _settle(self, node: Node, status: Status, now: float) -> None:
+        if node.ended is None or node.status != status:
+            node.ended = now
+        self.counts[node.status] -= 1
+        self.counts[status] += 1
+        node.status = status
+        node.claims.clear()
+        self._changed(node)
+
+    def _changed(self, node: Node) -> None:
+        node.forget_promise()
+        self.revision += 1

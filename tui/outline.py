@@ -1,0 +1,172 @@
+"""Chooses what to show of a graph that has hundreds of cases and dead routes.
+
+A proved node shows its winning route. An open one shows its most promising route unfolded and the runners-up
+folded. The rest wait behind one line. A node that several routes share is unfolded once.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tui.graph import DEEPEST, Graph, Node, Route
+from tui.words import count, one_line
+
+Kind = Literal["node", "route", "other routes", "file", "lemmas", "other lemmas"]
+Key = tuple[Kind, int | str, int | None]  # The kind, the id, and the route that a node is shown under.
+
+ROUTES_SHOWN = (3, 2, 1)  # Of an open node, by depth.
+OPEN_DEPTH = 4
+HOLES_UNFOLDED = 4  # With more holes than this, settled ones are folded.
+LEMMAS_SHOWN = 12
+
+
+@dataclass(eq=False, slots=True)
+class Branch:
+    key: Key
+    node: Node | None = None  # For a route or the line of other routes: their parent.
+    route: Route | None = None
+    label: str = ""
+    foldable: bool = False
+    repeated: bool = False
+    children: list["Branch"] = field(default_factory=list)
+
+    @property
+    def kind(self) -> Kind:
+        return self.key[0]
+
+    def walk(self) -> Iterator["Branch"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@dataclass
+class View:
+    """The reader's choices."""
+
+    file: str | None = None
+    everything: bool = False
+    unfold_holes: bool = False
+    unfolded: dict[Key, bool] = field(default_factory=dict)
+    pinned: set[Node | Route] = field(default_factory=set)  # Kept in sight while the ranking changes.
+
+
+def outline(graph: Graph, view: View) -> list[Branch]:
+    return _Builder(graph, view).roots()
+
+
+def path_to(node: Node) -> list[Node | Route]:
+    """One way down to a node from a hole or a free lemma, by winning and living routes where there is a choice."""
+    path: list[Node | Route] = [node]
+    while node.added.kind != "hole" and (ways := [route for route in node.used_by if route.parent not in path]):
+        route = min(ways, key=lambda route: (not route.won, route.dead))
+        node = route.parent
+        path += [route, node]
+    return path[::-1]
+
+
+class _Builder:
+    def __init__(self, graph: Graph, view: View) -> None:
+        self.view = view
+        self.holes = [node for node in graph.holes if view.file in (None, node.added.file)]
+        self.lemmas = [node for node in graph.lemmas if view.file in (None, node.added.file)]
+        self.shown: set[Node] = set()
+
+    def roots(self) -> list[Branch]:
+        files: dict[str, list[Node]] = {}
+        for hole in self.holes:
+            files.setdefault(hole.added.file, []).append(hole)
+        if len(files) > 1:
+            roots = [self._file(path, holes) for path, holes in files.items()]
+        else:
+            roots = [self._node(hole, None, 0) for hole in self.holes]
+        return roots + self._free_lemmas()
+
+    def _unfolded(self, branch: Branch, by_default: bool) -> bool:
+        branch.foldable = True
+        return self.view.unfolded.get(branch.key, by_default or self.view.everything)
+
+    def _file(self, path: str, holes: list[Node]) -> Branch:
+        label = f"{one_line(path)}  {sum(hole.done for hole in holes)}/{len(holes)} proved"
+        branch = Branch(("file", path, None), label=label)
+        if self._unfolded(branch, True):
+            branch.children = [self._node(hole, None, 0) for hole in holes]
+        return branch
+
+    def _node(self, node: Node, under: Route | None, depth: int) -> Branch:
+        branch = Branch(("node", node.id, under.id if under else None), node)
+        pinned = any(route in self.view.pinned for route in node.routes)
+        branch.repeated = node in self.shown
+        self.shown.add(node)
+        winner = node.winner
+        routes = [route for route in node.ranked_routes() if route.children or not route.won]
+        if not routes or depth >= DEEPEST:
+            return branch
+        if branch.repeated:
+            branch.foldable = True
+            unfolded = self.view.unfolded.get(branch.key, False)
+        elif under is None and node.added.kind == "lemma":
+            unfolded = self._unfolded(branch, pinned)
+        elif under is None and node.ended is not None and len(self.holes) > HOLES_UNFOLDED:
+            unfolded = self._unfolded(branch, pinned or self.view.unfold_holes)
+        else:
+            worth_it = bool(winner and winner.children) or (node.status == "open" and depth < OPEN_DEPTH)
+            unfolded = self._unfolded(branch, pinned or worth_it)
+        if unfolded:
+            branch.children = self._routes(node, routes, depth)
+        return branch
+
+    def _routes(self, node: Node, routes: list[Route], depth: int) -> list[Branch]:
+        if self.view.everything:
+            return [self._route(route, depth, True) for route in routes]
+        if node.status == "open":
+            chosen = [route for route in routes[: ROUTES_SHOWN[min(depth, len(ROUTES_SHOWN) - 1)]] if not route.dead]
+        else:
+            chosen = [route for route in routes if route.won]
+        best = chosen[0] if chosen else None
+        others = Branch(("other routes", node.id, None), node)
+        others_unfolded = self._unfolded(others, False)
+        if not others_unfolded:
+            chosen += [route for route in routes if route in self.view.pinned and route not in chosen]
+        branches = [self._route(route, depth, route is best) for route in chosen]
+        if rest := [route for route in routes if route not in chosen]:
+            dead = sum(route.dead for route in rest)
+            others.label = count(len(rest), "dead route" if dead == len(rest) else "other route")
+            others.label += f", {dead} dead" if 0 < dead < len(rest) else ""
+            if others_unfolded:
+                others.children = [self._route(route, depth, False) for route in rest]
+            branches.append(others)
+        return branches
+
+    def _route(self, route: Route, depth: int, best: bool) -> Branch:
+        branch = Branch(("route", route.id, None), route.parent, route)
+        leads_to_pin = route in self.view.pinned and not self.view.pinned.isdisjoint(route.children)
+        if route.children and self._unfolded(branch, best or leads_to_pin):
+            branch.children = [self._node(child, route, depth + 1) for child in route.children]
+        return branch
+
+    def _free_lemmas(self) -> list[Branch]:
+        """The lemmas that appear nowhere above: proved ones first."""
+        free = [node for node in self.lemmas if node not in self.shown]
+        if not free:
+            return []
+        free.sort(key=lambda node: (not node.done, node.status != "open"))
+        tally = ", ".join(f"{number} {status}" for status, number in Counter(node.status for node in free).items())
+        group = Branch(("lemmas", 0, None), label=f"Other lemmas  {tally}")
+        if self._unfolded(group, True):
+            rest = Branch(("other lemmas", 0, None))
+            all_shown = self._unfolded(rest, False)
+            chosen = [
+                node
+                for place, node in enumerate(free)
+                if (place < LEMMAS_SHOWN and (node.done or node.status == "open"))
+                or (node in self.view.pinned and not all_shown)
+            ]
+            group.children = [self._node(node, None, 0) for node in chosen]
+            if len(chosen) < len(free):
+                rest.label = count(len(free) - len(chosen), "more lemma")
+                if all_shown:
+                    rest.children = [self._node(node, None, 0) for node in free if node not in chosen]
+                group.children.append(rest)
+        return [group]

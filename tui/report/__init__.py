@@ -1,0 +1,1 @@
+"""A run as a page or a graph to share."""

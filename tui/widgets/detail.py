@@ -1,0 +1,114 @@
+"""Everything about the selected node or route."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from tui.graph import Node, Route
+from tui.outline import Branch
+from tui.palette import BAD, LEMMA, MUTED, OUTCOME_STYLES, STATUS_STYLES, TACTIC, highlighted, symbol
+from tui.words import OUTCOME_SYMBOLS, count, duration, first_lines, one_line
+
+ATTEMPTS_SHOWN = 12
+ERROR_LINES = 4
+LISTED = 8
+TITLES = {"hole": "Goal", "case": "Case", "lemma": "Lemma"}
+
+LEGEND = """\
+○ open   ◐ being worked on   ✓ proved
+✗ false  ≈ rests on a sorry  ⊘ dropped
+◆ the route that won   ◇ a route   † a dead one
+▸ folded: press Enter"""
+
+
+class Detail(VerticalScroll):
+    def __init__(self) -> None:
+        super().__init__(id="detail")
+        self.body = Static()
+        self._subject: object = None
+        self._facts: object = ()
+
+    def compose(self) -> ComposeResult:
+        yield self.body
+
+    def show(self, branch: Branch | None) -> None:
+        node, route = (branch.node, branch.route) if branch else (None, None)
+        facts = (
+            node and (node, node.status, node.attempt_count, node.finished, len(node.used_by), *node.claims),
+            route and (route, route.killed, route.children_done),
+        )
+        if facts == self._facts:
+            return
+        if (subject := branch and branch.key) != self._subject:
+            self.scroll_home(animate=False, immediate=True)
+        self._subject, self._facts = subject, facts
+        self.border_title = "Route" if route else TITLES[node.added.kind] if node else "Symbols"
+        parts = describe_route(route) if route else describe_node(node) if node else [Text(LEGEND, MUTED)]
+        self.body.update(Text("\n").join(parts))
+
+
+def _heading(title: str) -> Text:
+    return Text.assemble((f"\n{title}", f"bold {MUTED}"))
+
+
+def _mention(node: Node) -> Text:
+    return Text.assemble(symbol(node.status), " ", node.name if node.added.kind == "hole" else node.claim)
+
+
+def describe_node(node: Node) -> Iterator[Text]:
+    added = node.added
+    title = Text.assemble(symbol(node.status), " ", (f"{node.name}  " if node.name else "", "bold"))
+    title.append(node.status, STATUS_STYLES[node.status])
+    if settled := node.proved or node.refuted:
+        title.append(f" by {one_line(settled.by)} in {duration(node.age(0))}", MUTED)
+    yield title
+    if added.kind == "hole":
+        yield Text(f"{one_line(added.file)}:{added.line}", MUTED)
+    elif added.kind == "lemma" and added.by:
+        yield Text(f"proposed by {one_line(added.by)}", MUTED)
+    for owner, doing in node.claims.items():
+        yield Text(one_line(f"◐ {owner} {doing}"), STATUS_STYLES["claimed"])
+    if node.proved and node.proved.origin:
+        yield Text(f"from the library: {one_line(node.proved.origin)}", LEMMA)
+    if added.goal:
+        yield highlighted(added.goal)
+    if node.refuted:
+        yield from (_heading("Counterexample"), Text(first_lines(node.refuted.counterexample, 40), BAD))
+    if node.proof:
+        yield from (_heading("Proof"), highlighted(node.proof))
+    if added.statement and added.statement != added.goal:
+        yield from (_heading("Statement"), highlighted(added.statement))
+    if users := list(dict.fromkeys(route.parent for route in node.used_by if not route.dead)):
+        yield _heading("Needed by" if len(users) <= LISTED else f"Needed by {len(users)}, among them")
+        yield from map(_mention, users[:LISTED])
+    yield from _attempts(node)
+
+
+def _attempts(node: Node) -> Iterator[Text]:
+    if not node.attempts:
+        return
+    yield _heading(count(node.attempt_count, "attempt") + (", latest first" if node.attempt_count > 1 else ""))
+    for attempt in list(reversed(node.attempts))[:ATTEMPTS_SHOWN]:
+        yield Text.assemble(
+            (OUTCOME_SYMBOLS[attempt.outcome] + " ", OUTCOME_STYLES[attempt.outcome]),
+            (one_line(attempt.tactic, 200), TACTIC),
+            (f"  {attempt.outcome}, {one_line(attempt.by)}, {attempt.seconds * 1000:,.0f} ms", MUTED),
+        )
+        if attempt.error:
+            yield Text("  " + first_lines(attempt.error, ERROR_LINES).replace("\n", "\n  "))
+
+
+def describe_route(route: Route) -> Iterator[Text]:
+    standing = "won" if route.won else f"{route.children_done} of {len(route.children)} proved"
+    source = one_line(" ".join(filter(None, (route.added.by, route.added.step and f"({route.added.step})"))))
+    yield Text.assemble(("dead", f"bold {BAD}") if route.dead else (standing, "bold"), (f"  from {source}", MUTED))
+    if route.dead:
+        yield Text(first_lines(route.killed or "", 20), BAD)
+    yield from (_heading("Tactic"), highlighted(route.added.tactic))
+    yield from (_heading("Proves"), highlighted(route.parent.added.goal or route.parent.added.statement))
+    if route.children:
+        yield _heading("From")
+        yield from map(_mention, route.children[: 4 * LISTED])

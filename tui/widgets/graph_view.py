@@ -1,0 +1,140 @@
+"""The lemma graph as an outline with a cursor."""
+
+from typing import ClassVar
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+from textual.message import Message
+
+from tui.graph import Graph, Node
+from tui.outline import Branch, View, outline, path_to
+from tui.palette import MUTED, TACTIC
+from tui.widgets.lines import Lines
+from tui.widgets.rows import Row, describe, flatten
+
+FAR = 10**9
+
+
+class GraphView(Lines, can_focus=True):
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"graph--cursor"}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "move(-1)", "Up", show=False),
+        Binding("down,j", "move(1)", "Down", show=False),
+        Binding("pageup", "page(-1)", "Page up", show=False),
+        Binding("pagedown", "page(1)", "Page down", show=False),
+        Binding("home", f"move(-{FAR})", "First line", show=False),
+        Binding("end", f"move({FAR})", "Last line", show=False),
+        Binding("right", "unfold", "Unfold", show=False),
+        Binding("left", "fold", "Fold, or go to the parent", show=False),
+        Binding("enter", "flip", "Fold or unfold", show=False),
+    ]
+
+    class Moved(Message):
+        pass
+
+    def __init__(self, file: str | None) -> None:
+        super().__init__("graph")
+        self.view = View(file)
+        self.graph = Graph()
+        self.rows: list[Row] = []
+        self.cursor = 0
+        self._now = 0.0
+        self._revision = -1
+
+    @property
+    def selected(self) -> Branch | None:
+        return self.rows[self.cursor].branch if self.rows else None
+
+    def show(self, graph: Graph, now: float) -> None:
+        self._now = now
+        if graph is not self.graph or graph.revision != self._revision:
+            self.graph = graph
+            self.rebuild()
+        else:
+            self.redraw(len(self.rows) or 1)
+
+    def rebuild(self) -> None:
+        """Lay the outline out again, keeping the cursor on the same thing at the same height."""
+        ancestry = self._ancestry()
+        self.rows = list(flatten(outline(self.graph, self.view)))
+        self._revision = self.graph.revision
+        places = {row.branch.key: place for place, row in enumerate(self.rows)}
+        before, self.cursor = self.cursor, next((places[b.key] for b in ancestry if b.key in places), 0)
+        self.redraw(len(self.rows) or 1)
+        if self.cursor != before and self.scroll_offset.y:
+            self.scroll_to(y=self.scroll_offset.y + self.cursor - before, animate=False)
+        self._show_cursor_if_lost(before)
+
+    def reveal(self, node: Node) -> None:
+        self.view.unfolded = {key: True for key, unfolded in self.view.unfolded.items() if unfolded}
+        self.view.pinned = set(path_to(node))
+        self.rebuild()
+        places = (place for place, row in enumerate(self.rows) if row.branch.key[:2] == ("node", node.id))
+        self._go_to(next(places, self.cursor))
+
+    def line(self, index: int) -> Text:
+        if index >= len(self.rows):
+            return Text(" No goals yet.", MUTED)
+        line = Text.assemble(("▌" if index == self.cursor else " ", TACTIC))
+        line.append_text(describe(self.rows[index], self._now, self.width - 1))
+        if index == self.cursor:
+            line.style = Style(bgcolor=self.get_component_rich_style("graph--cursor").bgcolor)
+        return line
+
+    def action_move(self, lines: int) -> None:
+        self._go_to(self.cursor + lines)
+
+    def action_page(self, pages: int) -> None:
+        self._go_to(self.cursor + pages * max(self.size.height - 1, 1))
+
+    def action_unfold(self) -> None:
+        if self.selected and self.selected.children:
+            self.action_move(1)
+        else:
+            self.action_flip()
+
+    def action_fold(self) -> None:
+        if self.selected and self.selected.children:
+            self.action_flip()
+        elif self.rows and (parent := self.rows[self.cursor].parent):
+            self._go_to(self.rows.index(parent))
+
+    def action_flip(self) -> None:
+        if (branch := self.selected) and branch.foldable:
+            self.view.unfolded[branch.key] = not branch.children
+            self.rebuild()
+
+    def on_click(self, click: events.Click) -> None:
+        offset = click.get_content_offset(self)
+        if offset is None or (place := offset.y + self.scroll_offset.y) >= len(self.rows):
+            return
+        if place == self.cursor:
+            self.action_flip()
+        else:
+            self._go_to(place)
+
+    def _go_to(self, place: int) -> None:
+        self.cursor = max(0, min(place, len(self.rows) - 1))
+        self.view.pinned = {thing for branch in self._ancestry() if (thing := branch.route or branch.node)}
+        self.redraw(len(self.rows) or 1)
+        self._scroll_to_cursor()
+        self.post_message(self.Moved())
+
+    def _show_cursor_if_lost(self, before: int) -> None:
+        if self.cursor != before and not self.scroll_offset.y and before < self.size.height:
+            self._scroll_to_cursor()
+
+    def _scroll_to_cursor(self) -> None:
+        self.scroll_to_region(Region(0, self.cursor, 1, 1), animate=False, force=True, immediate=True)
+
+    def _ancestry(self) -> list[Branch]:
+        """The selected branch, then those above it."""
+        branches = []
+        row = self.rows[self.cursor] if self.rows else None
+        while row:
+            branches.append(row.branch)
+            row = row.parent
+        return branches
