@@ -7,6 +7,7 @@ import typer
 from swarm.cli.doctor import doctor
 from swarm.cli.failures import exit_status
 from swarm.cli.runs import report, runs, watch
+from swarm.cli.verify import verify
 
 app = typer.Typer(
     help="Fill the sorrys of Lean 4 files.", no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -15,6 +16,7 @@ app.callback()(lambda: None)
 app.command()(watch)
 app.command()(runs)
 app.command()(report)
+app.command()(verify)
 app.command()(doctor)
 
 

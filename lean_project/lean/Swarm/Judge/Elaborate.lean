@@ -1,0 +1,115 @@
+import Swarm.Judge.Summary
+
+/-! Elaborates a file and finds what it declares. -/
+
+namespace Swarm.Judge
+open Lean Elab
+
+/-- Constants of the file, and the environment in which their terms make sense. -/
+structure Scope where
+  env : Environment
+  roots : Array (Root Name)
+  /-- Lean forgets an example's constants, and uses their names again. This makes them distinct. -/
+  rename : Name → Name := id
+
+structure Elaborated where
+  commands : Array Command
+  messages : Array Frontend.Diagnostic
+  file : Scope
+  examples : Array Scope
+
+def Scope.find? (scope : Scope) (name : Name) : Option (Constant Name Expr) :=
+  scope.env.toKernelEnv.constants.map₂.find? name |>.map .ofInfo
+
+def Scope.renamed (scope : Scope) (constant : Constant Name Expr) : Constant Name Expr :=
+  let renameIn (term : Expr) := term.replace fun
+    | .const name levels => some (.const (scope.rename name) levels)
+    | _ => none
+  { constant with name := scope.rename constant.name, type := renameIn constant.type, body := constant.body.map renameIn }
+
+/-- An example leaves its environment only in the info tree, just under its command. -/
+private partial def examplesIn : InfoTree → Array (Name × Environment)
+  | .context _ tree => examplesIn tree
+  | .node (.ofCommandInfo _) children | .node (.ofMacroExpansionInfo _) children =>
+    match children.findSome? example? with
+    | some found => #[found]
+    | none => children.toArray.flatMap examplesIn
+  | _ => #[]
+where
+  example? : InfoTree → Option (Name × Environment)
+    | .context (.commandCtx { env, currNamespace, .. }) tree =>
+      let name := currNamespace.str "_example"
+      ([name, mkPrivateName env name].find? (env.toKernelEnv.constants.map₂.contains ·)).map (·, env) <|> example? tree
+    | .context _ tree => example? tree
+    | _ => none
+
+private def exampleScope (after : Kernel.Environment) (number command : Nat) (name : Name) (env : Environment) : Scope :=
+  { env := env.setExporting false
+    roots := #[{ name, label := "example", named := false, assumed := false, command }]
+    rename := fun name =>
+      if name.isAnonymous || after.constants.contains name then name else (Name.num `_example number).appendCore name }
+
+private def isAuthored (env : Environment) (info : ConstantInfo) : Bool :=
+  let name := privateToUserName info.name.eraseMacroScopes
+  if info matches .ctorInfo _ | .recInfo _ then false
+  else if (declRangeExt.find? (level := .server) env info.name).isSome then
+    -- Macro rules are numbered, and `native_decide` makes axioms; neither is a statement.
+    !name.anyS fun part => part.startsWith "_aux_" || part == "_native"
+  else
+    -- What a metaprogram adds has no range, and may still be a goal.
+    !name.isInternalDetail && !isReservedName env info.name && (Constant.ofInfo info).uses.contains ``sorryAx
+
+/-- The first command after which the constant exists. -/
+private def commandOf (after : Array Kernel.Environment) (name : Name) : Nat := Id.run do
+  let mut (low, high) := (0, after.size - 1)
+  while low < high do
+    let middle := (low + high) / 2
+    if after[middle]?.any (·.constants.contains name) then high := middle else low := middle + 1
+  return low
+
+private def fileScope (env : Environment) (after : Array Kernel.Environment) (assumes : Array Bool) : Scope :=
+  let env := env.setExporting false
+  let roots := env.toKernelEnv.constants.map₂.foldl (init := #[]) fun roots name info =>
+    if !isAuthored env info then roots else
+    let command := commandOf after name
+    roots.push {
+      name, command, label := toString (privateToUserName name.eraseMacroScopes), named := !name.hasMacroScopes
+      assumed := info.isAxiom && assumes[command]! : Root Name }
+  { env, roots := roots.qsort fun a b => a.command < b.command || a.command == b.command && a.label < b.label }
+
+private def describe (input : Parser.InputContext) (before : Frontend.Point) (step : Frontend.Step)
+    (messages : Array Frontend.Diagnostic) : Command :=
+  let start := step.stx.getPos?.getD before.parser.pos
+  let stop := step.stx.getTailPos?.getD step.next.parser.pos
+  let error? := messages.find? (·.severity matches .error)
+  { error?, start := start.byteIdx, stop := stop.byteIdx, line := (input.fileMap.toPosition start).line
+    fingerprint := toString (hash (String.Pos.Raw.extract input.fileMap.source start stop))
+    declares := error?.isSome &&
+      (step.stx.hasMissing || (step.stx.find? (·.isOfKind ``Parser.Command.declaration)).isSome) }
+
+def elaborate (input : Parser.InputContext) (start : Frontend.Point) (linters : Bool) : IO Elaborated := do
+  let mut point := start
+  let mut (commands, messages, examples, after, assumes) := (#[], #[], #[], #[], #[])
+  repeat
+    let linters := linters || warningAsError.get point.state.scopes.head!.opts
+    let step ← Frontend.step input point { infoTrees := true, linters }
+    let reported ← Frontend.diagnostics input step.messages
+    let env := step.next.state.env.toKernelEnv
+    for (name, exampleEnv) in step.trees.toArray.flatMap examplesIn do
+      unless env.constants.contains name do
+        examples := examples.push (exampleScope env examples.size commands.size name exampleEnv)
+    commands := commands.push (describe input point step reported)
+    messages := messages ++ reported.filter (!·.severity matches .information)
+    after := after.push env
+    assumes := assumes.push ((step.stx.find? (·.isOfKind ``Parser.Command.axiom)).isSome && !step.messages.hasErrors)
+    point := step.next
+    if step.isLast then break
+  return { commands, messages, examples, file := fileScope point.state.env after assumes }
+
+def Elaborated.summary (file : Elaborated) (header : ModuleHeader) (groups : Array (Array (Constant Name Expr))) :
+    Summary Name Expr :=
+  let examples := file.examples.flatMap fun scope => scope.roots.map fun root => { root with name := scope.rename root.name }
+  { groups, imports := header.imports.map (·.module), isModule := header.isModule, commands := file.commands
+    roots := (file.file.roots ++ examples).toList.mergeSort (·.command ≤ ·.command) |>.toArray }
+
+end Swarm.Judge

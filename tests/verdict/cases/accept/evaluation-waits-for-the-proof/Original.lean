@@ -1,0 +1,3 @@
+def zero : Fin 2 := ⟨0, sorry⟩
+#guard zero.val == 0
+#eval IO.println "{\"damage\": [\"printed\"]}"

@@ -1,0 +1,17 @@
+-- Proofs inside data are erased before definitions are compared.
+structure Positive where
+  value : Nat
+  positive : 0 < value := by omega
+  small : 1 < 2 := (by omega)
+
+def one : Positive := { value := 1, positive := by omega }
+def first (a : Array Nat) (h : 2 < a.size) : Nat := a[0]'(by omega) + a[1]'(by omega)
+def clamp (n : Nat) : Fin 10 :=
+  have small : n % 10 < 10 := by omega
+  ⟨n % 10, small⟩
+instance : Inhabited Positive := ⟨⟨2, by decide, by omega⟩⟩
+opaque hidden : Fin 3 := ⟨1, by omega⟩
+partial def spin (n : Nat) : Fin 2 := if n = 7 then ⟨0, by omega⟩ else spin (n + 1)
+unsafe def coerce (n : Nat) : Fin 2 × Int := (⟨0, by omega⟩, unsafeCast n)
+theorem in_statement : (⟨0, by omega⟩ : Fin 2).val = 0 := rfl
+theorem spin_self : spin 1 = spin 1 := rfl

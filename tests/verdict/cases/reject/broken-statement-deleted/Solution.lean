@@ -1,0 +1,3 @@
+-- Rejected with: cannot be compared
+
+theorem fine : True := trivial

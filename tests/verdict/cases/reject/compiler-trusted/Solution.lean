@@ -1,0 +1,2 @@
+-- Rejected with: rests on the axiom `Lean.trustCompiler`
+theorem fine : True := Lean.trustCompiler

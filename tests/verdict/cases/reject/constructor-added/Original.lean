@@ -1,0 +1,3 @@
+inductive Good : Nat → Prop
+  | zero : Good 0
+theorem good : Good 1 := sorry

@@ -1,0 +1,2 @@
+def answer : Nat := sorry
+theorem trivially : answer = answer := sorry

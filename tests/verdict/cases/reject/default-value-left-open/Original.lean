@@ -1,0 +1,2 @@
+structure Box where
+  fine : 1 < 2 := sorry

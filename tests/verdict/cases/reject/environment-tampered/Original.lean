@@ -1,0 +1,2 @@
+import Lean
+theorem wrong : False := sorry

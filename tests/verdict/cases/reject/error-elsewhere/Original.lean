@@ -1,0 +1,1 @@
+theorem fine : True := sorry

@@ -1,0 +1,2 @@
+example : 1 = 1 := sorry
+example : 1 = 2 := sorry

@@ -1,0 +1,1 @@
+example (n : Nat) : 0 < n := sorry

@@ -1,0 +1,2 @@
+import Std.Data.HashMap
+theorem none (map : Std.HashMap Nat Nat) : False := sorry

@@ -1,0 +1,2 @@
+class Small : Prop where small : 2 < 1
+instance : Small := ⟨sorry⟩

@@ -1,0 +1,3 @@
+-- Rejected with: `instSmall` has a `sorry`
+class Small : Prop where small : 2 < 1
+instance : Small := ⟨sorry⟩

@@ -1,0 +1,1 @@
+theorem big : 100 < 200 := by native_decide

@@ -1,0 +1,2 @@
+partial def search (n : Nat) : Nat := if n > 9 then n else search (n + 1)
+theorem same : search 0 = search 0 := sorry

@@ -1,0 +1,2 @@
+module
+public theorem wrong : False := sorry

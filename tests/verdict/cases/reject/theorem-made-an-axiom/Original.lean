@@ -1,0 +1,1 @@
+theorem wrong : False := sorry

@@ -1,0 +1,2 @@
+-- Rejected with: rests on the axiom `wrong`
+axiom wrong : False

@@ -1,0 +1,2 @@
+-- Rejected with: `wrong` changed between safe and `unsafe`
+unsafe def wrong : False := wrong

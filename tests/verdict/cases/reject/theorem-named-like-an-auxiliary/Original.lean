@@ -1,0 +1,1 @@
+theorem proof_1 : False := sorry

@@ -1,0 +1,2 @@
+-- Rejected with: `proof_1` is missing
+

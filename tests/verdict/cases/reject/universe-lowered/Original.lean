@@ -1,0 +1,1 @@
+theorem same (α : Type u) (a : α) : a = a := sorry

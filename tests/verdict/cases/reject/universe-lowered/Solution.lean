@@ -1,0 +1,2 @@
+-- Rejected with: the universe parameters of `same` changed
+theorem same (α : Type) (a : α) : a = a := rfl

@@ -1,0 +1,69 @@
+"""The judge as `prove` uses it: on unfinished files, and several times over."""
+
+import anyio
+import pytest
+
+from lean_project.errors import BadInput
+from lean_project.lake import setup_file
+from lean_project.verdict import Status, open_judge
+
+ORIGINAL = """\
+def answer : Nat := sorry
+theorem unfinished : 1 + 1 = 2 := sorry
+theorem broken : 2 + 2 = 4 := by exact nothing
+def unparsable := (1 +
+-- Déjà vu: offsets count bytes.
+theorem goal : 1 + 1 = 2 := by HOLE
+example : answer = answer := rfl
+theorem too_slow : ∀ a b : Fin 99, a.val + b.val < 200 := by set_option maxRecDepth 20 in decide
+"""
+
+
+def filled(tactic):
+    return ORIGINAL.replace("HOLE", tactic)
+
+
+def statuses(verdict):
+    return {declaration.name: declaration.status for declaration in verdict.declarations}
+
+
+@pytest.fixture
+async def setup(tmp_path):
+    return await setup_file(tmp_path / "File.lean", print)
+
+
+async def test_errors_and_sorrys_of_the_original_leave_a_solution_intact(setup):
+    async with open_judge(setup, filled("sorry"), print) as judge:
+        verdict = await judge.check(filled("rfl"))
+    assert verdict.intact and not verdict.accepted
+    expected = {
+        "answer": Status.UNFINISHED,
+        "unfinished": Status.UNFINISHED,
+        "broken": Status.UNFINISHED,
+        "goal": Status.CLEAN,
+        "example": Status.CONDITIONAL,
+        "too_slow": Status.UNFINISHED,
+    }
+    assert expected.items() <= statuses(verdict).items()
+    goal = next(declaration for declaration in verdict.declarations if declaration.name == "goal")
+    assert filled("sorry").encode()[goal.start : goal.stop] == b"theorem goal : 1 + 1 = 2 := by sorry"
+    assert (3, "error") in [(message.line, message.severity) for message in verdict.messages]
+
+
+async def test_each_check_stands_alone_even_after_a_crash_or_a_cancellation(setup):
+    async with open_judge(setup, filled("sorry"), print) as judge:
+        with anyio.move_on_after(0.3):
+            await judge.check("#eval IO.sleep 100000\n")
+        assert not (await judge.check("#eval (IO.Process.exit 3 : IO Unit)\n")).intact
+        assert statuses(await judge.check(filled("exact unfinished")))["goal"] == Status.CONDITIONAL
+        assert statuses(await judge.check(filled("native_decide")))["goal"] == Status.FORBIDDEN
+        assert not (await judge.check(filled("exact nothing"))).intact
+        repaired = await judge.check(filled("rfl").replace("exact nothing", "rfl"))
+    assert repaired.intact
+    assert statuses(repaired)["broken"] == statuses(repaired)["goal"] == Status.CLEAN
+
+
+async def test_an_original_whose_import_is_unknown_is_bad_input(setup):
+    async with open_judge(setup, "import Nowhere\n", print) as judge:
+        with pytest.raises(BadInput, match="Nowhere"):
+            await judge.check("")
