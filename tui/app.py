@@ -1,6 +1,7 @@
 """The Textual app: shows the screen that suits the run."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Iterable
 from functools import partial
@@ -20,6 +21,7 @@ from tui.screens.bench import BenchScreen
 from tui.screens.proving import ProvingScreen
 from tui.screens.training import TrainingScreen
 
+YOUNG_OBJECTS = 50_000  # At Python's default, full collections of a large graph hold up key presses.
 SCREENS: dict[str, type[RunScreen]] = {"bench": BenchScreen, "train": TrainingScreen}
 
 
@@ -48,6 +50,7 @@ class SwarmApp(App[None]):
 
     def on_load(self) -> None:
         if not self.is_headless:
+            gc.set_threshold(YOUNG_OBJECTS)
             # The default handlers would leave the terminal raw and on its other screen.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
             asyncio.get_running_loop().add_signal_handler(signal.SIGINT, self.exit)

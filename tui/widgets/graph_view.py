@@ -1,5 +1,6 @@
 """The lemma graph as an outline with a cursor."""
 
+import time
 from typing import ClassVar
 
 from rich.style import Style
@@ -16,6 +17,8 @@ from tui.widgets.lines import Lines
 from tui.widgets.rows import Row, describe, flatten
 
 FAR = 10**9
+CHEAP_LAYOUT_SECONDS = 0.01
+LAYOUT_SHARE = 0.04  # A dearer outline is laid out less often. Its symbols and owners stay current.
 
 
 class GraphView(Lines, can_focus=True):
@@ -43,6 +46,7 @@ class GraphView(Lines, can_focus=True):
         self.cursor = 0
         self._now = 0.0
         self._revision = -1
+        self._next_layout = 0.0
 
     @property
     def selected(self) -> Branch | None:
@@ -50,7 +54,7 @@ class GraphView(Lines, can_focus=True):
 
     def show(self, graph: Graph, now: float) -> None:
         self._now = now
-        if graph is not self.graph or graph.revision != self._revision:
+        if graph is not self.graph or (graph.revision != self._revision and time.monotonic() > self._next_layout):
             self.graph = graph
             self.rebuild()
         else:
@@ -58,15 +62,18 @@ class GraphView(Lines, can_focus=True):
 
     def rebuild(self) -> None:
         """Lay the outline out again, keeping the cursor on the same thing at the same height."""
-        ancestry = self._ancestry()
+        ancestry, began = self._ancestry(), time.thread_time()
         self.rows = list(flatten(outline(self.graph, self.view)))
         self._revision = self.graph.revision
         places = {row.branch.key: place for place, row in enumerate(self.rows)}
+        cost = time.thread_time() - began
+        self._next_layout = time.monotonic() + (cost - CHEAP_LAYOUT_SECONDS) / LAYOUT_SHARE
         before, self.cursor = self.cursor, next((places[b.key] for b in ancestry if b.key in places), 0)
         self.redraw(len(self.rows) or 1)
         if self.cursor != before and self.scroll_offset.y:
             self.scroll_to(y=self.scroll_offset.y + self.cursor - before, animate=False)
-        self._show_cursor_if_lost(before)
+        elif self.cursor != before and before < self.size.height:
+            self._scroll_to_cursor()
 
     def reveal(self, node: Node) -> None:
         self.view.unfolded = {key: True for key, unfolded in self.view.unfolded.items() if unfolded}
@@ -117,15 +124,12 @@ class GraphView(Lines, can_focus=True):
             self._go_to(place)
 
     def _go_to(self, place: int) -> None:
-        self.cursor = max(0, min(place, len(self.rows) - 1))
+        before, self.cursor = self.cursor, max(0, min(place, len(self.rows) - 1))
         self.view.pinned = {thing for branch in self._ancestry() if (thing := branch.route or branch.node)}
-        self.redraw(len(self.rows) or 1)
+        self.refresh_line(before)
+        self.refresh_line(self.cursor)
         self._scroll_to_cursor()
         self.post_message(self.Moved())
-
-    def _show_cursor_if_lost(self, before: int) -> None:
-        if self.cursor != before and not self.scroll_offset.y and before < self.size.height:
-            self._scroll_to_cursor()
 
     def _scroll_to_cursor(self) -> None:
         self.scroll_to_region(Region(0, self.cursor, 1, 1), animate=False, force=True, immediate=True)
