@@ -50,7 +50,7 @@ def test_labels_cannot_break_out_of_dot_or_mermaid(folder):
         assert re.fullmatch(r'  \w+ (\[label="([^"\\]|\\["\\l])*", style="[a-z,]+", fillcolor="#\w+"\]|-> .*);', line)
     labels = re.findall(r'\["(.*)"\]', mermaid(journal, everything=True))
     assert len(labels) == 5
-    assert not set('"<>`%&[]$') & set("".join(labels).replace("<br>", ""))
+    assert not set('"<>`%&[]$') & set("".join(labels))
 
 
 def test_a_shared_lemma_is_one_vertex_with_two_arrows(swarm, folder, tmp_path):

@@ -51,7 +51,7 @@ def mermaid(journal: Journal, everything: bool = False) -> str:
     vertices, arrows = _sketch(journal, everything)
     lines = ["flowchart LR"]
     for vertex in vertices:
-        label = "<br>".join(map(_mermaid_text, vertex.lines))
+        label = _mermaid_text(" ".join(vertex.lines))  # Mermaid wraps lines itself.
         shape = f'["{label}"]' if vertex.is_node else f'(["{label}"])'
         lines.append(f"  {vertex.name}{shape}:::{vertex.standing}")
     lines += [f"  {tail.name} {'-.->' if head.faint else '-->'} {head.name}" for tail, head in arrows]
