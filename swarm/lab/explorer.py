@@ -1,0 +1,189 @@
+"""Finds lemmas that would move a stuck goal: for each pattern in the goal, a simpler term with the same values."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+
+from swarm.lab.laws import is_operation, is_relation, operation_laws, relation_laws
+from swarm.lab.patterns import patterns, weight
+from swarm.lab.rewriting import Rewriter, accumulators, is_greater, is_instance, is_permutation, is_wrapper
+from swarm.lab.terms import (
+    App,
+    Claim,
+    Symbol,
+    Term,
+    Var,
+    applications,
+    has_role,
+    rewrites_of_one,
+    sides,
+    size,
+    substitute,
+    subterms,
+    symbols,
+    variables,
+)
+from swarm.lab.theory import reachable
+from swarm.lab.vectors import is_informative
+from swarm.lab.workbench import Finding, Use, Workbench
+
+_ROUNDS = 3
+_LEAST_SUPPORT = 6  # tests that a condition must hold on
+
+
+class Explorer:
+    """Explores one signature. What it has found out about a pattern, it keeps."""
+
+    def __init__(self, bench: Workbench, signature: Sequence[Symbol]) -> None:
+        self.bench = bench
+        self.signature = signature
+        self._equal: dict[tuple[App, bool], list[Term]] = {}
+        self._conditional: dict[App, list[Finding]] = {}
+
+    def explore(self, goals: Sequence[Claim], avoid: Sequence[Claim]) -> list[Finding]:
+        """Lemmas for these goals, the most promising first. None is an instance of a claim to avoid."""
+        terms = [part for goal in goals for part in reversed(goal.parts)]
+        found = _Selection(Rewriter(reachable([*terms, *(symbol() for symbol in self.signature)])), avoid)
+        tried: dict[App, bool] = {}  # whether each pattern gave a lemma
+        policy = self.bench.policy
+        for _ in range(_ROUNDS):
+            terms = [found.rewriter.normal(term, permute=False) for term in terms]
+            for symbol in filter(is_operation, symbols(*terms)):
+                found.extend(operation_laws(self.bench, symbol))
+            for pattern in patterns(terms, policy.pattern_symbols):
+                if pattern not in tried and len(tried) < policy.patterns and not found.rewriter.reduces(pattern):
+                    tried[pattern] = self._equate(pattern, found)
+        for symbol in filter(is_relation, reachable(terms)):
+            found.extend(relation_laws(self.bench, symbol))
+        for pattern, settled in tried.items():
+            if not settled and weight(pattern) <= 2 and not found.rewriter.reduces(pattern):
+                found.extend(self._conditionally(pattern))
+        return found.findings[: policy.conjectures]
+
+    def _equate(self, left: App, found: "_Selection") -> bool:
+        rewriter = found.rewriter
+        normal = rewriter.normal(left)
+        uses: list[tuple[Use, Term]] = []
+        for deep in (False, True):
+            for right in self._equals(left, deep):
+                if rewriter.normal(right) == normal:
+                    continue
+                simplified = rewriter.normal(right, permute=False)
+                if not any(has_role(term, "if", "other") for term in subterms(simplified)):
+                    right = simplified
+                if use := _use(left, right):
+                    uses.append((use, right))
+            for use, right in sorted(uses, key=lambda pair: _preference(left, *pair))[:4]:
+                claim = Claim((), self.bench.theory.equation(left, right))
+                if (deep or use != "fact") and not found.rejects(claim) and self.bench.holds(claim):
+                    found.extend([Finding(claim, use)])
+                    return True
+        return False
+
+    def _equals(self, left: App, deep: bool) -> list[Term]:
+        if (left, deep) not in self._equal:
+            vector = self.bench.vectors.of(left)
+            equal: Iterable[Term] = []
+            if is_informative(vector):
+                bank = self.bench.bank(self.signature, variables(left))
+                if not deep:
+                    equal = [*bank.equal_to(left.sort, vector), *self._reorderings(left)]
+                else:
+                    equal = itertools.islice(bank.around(self._parts_of(left), left.sort, vector), 20)
+                    if weight(left) <= 3:
+                        combined = bank.combinations(left.sort, vector, self.bench.policy.search_steps)
+                        equal = itertools.chain(equal, itertools.islice(combined, 60))
+            self._equal[left, deep] = sorted(dict.fromkeys(equal), key=size)[:30]
+        return self._equal[left, deep]
+
+    def _reorderings(self, left: App) -> Iterator[Term]:
+        for x, y in itertools.combinations(variables(left), 2):
+            if x.sort is y.sort:
+                swapped = substitute(left, {x: y, y: x})
+                if self.bench.vectors.of(swapped) == self.bench.vectors.of(left):
+                    yield swapped
+
+    def _parts_of(self, left: App) -> list[Term]:
+        """The pattern with one layer taken out, or with an accumulator at its start: the makings of its other side."""
+        starts = [symbol() for symbol in self.signature if not symbol.parameters]
+
+        def simpler(term: Term) -> Iterator[Term]:
+            if isinstance(term, App):
+                yield from (argument for argument in term.arguments if argument.sort is term.sort)
+                for at in accumulators(term.symbol):
+                    for start in starts:
+                        if isinstance(term.arguments[at], Var) and start.sort is term.arguments[at].sort:
+                            yield App(term.symbol, (*term.arguments[:at], start, *term.arguments[at + 1 :]))
+
+        return list(dict.fromkeys(rewrites_of_one(left, simpler)))
+
+    def _conditionally(self, left: App) -> list[Finding]:
+        if left not in self._conditional:
+            self._conditional[left] = []
+            for claim in itertools.islice(self._conditional_claims(left), 12):
+                kept = [finding.claim for finding in self._conditional[left]]
+                if len(kept) < 2 and all(other.target != claim.target for other in kept) and self.bench.holds(claim):
+                    self._conditional[left].append(Finding(claim, "fact"))
+        return self._conditional[left]
+
+    def _conditional_claims(self, left: App) -> Iterator[Claim]:
+        """That the pattern comes to something smaller when a simple predicate has some value."""
+        vectors, theory = self.bench.vectors, self.bench.theory
+        vector = vectors.of(left)
+        if not is_informative(vector) or (left.sort.is_truth and weight(left) == 1):
+            return
+        bank = self.bench.bank(self.signature, variables(left))
+        conditions = [
+            (theory.asserting(entry.term, truth), mask)
+            for sort, entries in bank.distinct.items()
+            for entry in (entries if sort.is_truth else [])
+            if weight(entry.term) == 1 and len(variables(entry.term)) == entry.size - 1 > 0
+            for truth in (True, False)
+            if (mask := vectors.where(entry.vector, truth)).bit_count() >= _LEAST_SUPPORT
+        ]
+        for right in bank.distinct[left.sort] if conditions else []:
+            if right.size >= size(left) or (left.sort.is_truth and right.size > 1):
+                return
+            differs = sum(1 << n for n, (a, b) in enumerate(zip(vector, right.vector, strict=True)) if a and b and a != b)
+            for condition, mask in conditions:
+                if differs and not mask & differs:
+                    yield Claim((condition,), theory.equation(left, right.term))
+
+
+class _Selection:
+    """The lemmas chosen so far, and the rewriting that they allow."""
+
+    def __init__(self, rewriter: Rewriter, avoid: Sequence[Claim]) -> None:
+        self.rewriter = rewriter
+        self.findings: list[Finding] = []
+        self._avoid = avoid
+
+    def rejects(self, claim: Claim) -> bool:
+        return any(is_instance(claim, other) for other in (*self._avoid, *(f.claim for f in self.findings)))
+
+    def extend(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            if not self.rejects(finding.claim):
+                self.findings.append(finding)
+                match sides(finding.claim.target):
+                    case (App() as left, right) if finding.use != "fact":
+                        self.rewriter.add(left, right)
+
+
+def _use(left: App, right: Term) -> Use | None:
+    """How the equation can be used, unless it would be of no use."""
+    if left in subterms(right):
+        return None
+    if is_permutation(left, right):
+        return "permutation"
+    growth = size(right) - size(left)
+    if is_greater(left, right):
+        return "rewrite" if growth <= (5 if weight(left) <= 2 else 1) else None
+    # A loop in terms of itself at its start cannot be a rewrite rule, but is the key fact about it.
+    loops = [call for call in applications(right) if accumulators(call.symbol) and not is_wrapper(call.symbol)]
+    starts = any(not variables(call.arguments[at]) for call in loops for at in accumulators(call.symbol))
+    return "fact" if weight(left) <= 2 and (growth < 0 or (starts and loops[0].symbol in symbols(left))) else None
+
+
+def _preference(left: App, use: Use, right: Term) -> tuple[int, int, bool]:
+    in_order = [x for x in variables(left) if x in variables(right)] == variables(right)
+    return ("rewrite", "permutation", "fact").index(use), size(right), not in_order

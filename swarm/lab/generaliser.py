@@ -1,0 +1,172 @@
+"""Makes a stuck goal more general, step by step, for as long as it survives testing."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from swarm.lab.laws import is_operation
+from swarm.lab.rewriting import Rewriter, accumulators, is_instance
+from swarm.lab.terms import (
+    App,
+    Claim,
+    Symbol,
+    Term,
+    Var,
+    applications,
+    canonical,
+    fresh,
+    has_role,
+    replace,
+    rewrites_of_one,
+    sides,
+    size,
+    subterms,
+    variables,
+)
+from swarm.lab.theory import is_about_user_code, reachable
+from swarm.lab.values import can_generate
+from swarm.lab.vectors import is_informative
+from swarm.lab.workbench import Finding, Workbench
+
+_LARGEST_GOAL = 150
+_MOST_STEPS = 60  # candidates tested on the way from one start
+
+
+def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid: Sequence[Claim]) -> list[Finding]:
+    """Statements that imply the goal and should be easier to prove by induction, the smallest first."""
+    if size(*goal.parts) > _LARGEST_GOAL:
+        return []
+    goal = Claim(tuple(part for hypothesis in goal.hypotheses for part in _conjuncts(hypothesis)), goal.target)
+    found: list[Claim] = []
+    for target in _conjuncts(goal.target):
+        part = Claim(goal.hypotheses, target)
+        for start in itertools.chain(_loop_invariants(bench, signature, part), _fertilised(part), [part]):
+            if is_about_user_code(*start.parts) and bench.holds(start):
+                found.append(canonical(_most_general(bench, start)))
+    kept: list[Claim] = []
+    for claim in sorted(found, key=lambda claim: size(*claim.parts)):
+        is_new = not any(is_instance(claim, other) for other in (goal, *avoid, *kept))
+        if is_new and is_about_user_code(*claim.parts) and variables(*claim.parts) and not _is_trivial(claim):
+            kept.append(claim)
+    return [Finding(claim, "fact") for claim in kept[: bench.policy.generalisations]]
+
+
+def _conjuncts(term: Term) -> list[Term]:
+    if isinstance(term, App) and term.symbol.role == "and":
+        return [part for argument in term.arguments for part in _conjuncts(argument)]
+    return [term]
+
+
+def _is_trivial(claim: Claim) -> bool:
+    pair = sides(claim.target)
+    return claim.target in claim.hypotheses or (pair is not None and pair[0] == pair[1])
+
+
+def _without(claim: Claim, hypothesis: Term) -> Claim:
+    return Claim(tuple(other for other in claim.hypotheses if other != hypothesis), claim.target)
+
+
+def _fertilised(claim: Claim) -> Iterator[Claim]:
+    """The goal after rewriting with an equation among its hypotheses, which is then spent."""
+    for hypothesis in claim.hypotheses:
+        pair = sides(hypothesis)
+        if pair is None or pair[0].sort.is_truth and has_role(pair[1], "true", "false"):
+            continue
+        for old, new in (pair, pair[::-1]):
+            once = rewrites_of_one(claim.target, lambda term: [new] if term == old else [])  # noqa: B023
+            for target in list(once)[:2] if variables(old) else []:
+                yield Claim(_without(claim, hypothesis).hypotheses, target)
+
+
+def _most_general(bench: Workbench, claim: Claim) -> Claim:
+    steps = _MOST_STEPS
+    while True:
+        for candidate in _steps(bench, claim):
+            steps -= 1
+            if steps < 0:
+                return claim
+            if bench.holds(candidate):
+                claim = candidate
+                break
+        else:
+            return claim
+
+
+def _steps(bench: Workbench, claim: Claim) -> Iterator[Claim]:
+    """Slightly stronger claims, the most useful first."""
+    counts = Counter(term for term in subterms(*claim.parts) if not term.sort.is_truth and can_generate(term.sort))
+    calls = sorted((term for term in counts if isinstance(term, App)), key=size, reverse=True)
+
+    def abstracted(term: Term) -> Claim:
+        return claim.map(lambda part: replace(part, {term: fresh(term.sort, *claim.parts)}))
+
+    yield from (abstracted(call) for call in calls if counts[call] > 1)
+    yield from (_without(claim, hypothesis) for hypothesis in claim.hypotheses)
+    match sides(claim.target):
+        case (App(f, left), App(g, right)) if f is g and f.role in ("constructor", "defined", "library"):
+            differing = [(a, b) for a, b in zip(left, right, strict=True) if a != b]
+            if len(differing) == 1 and differing[0][0].sort in bench.theory.background:
+                yield Claim(claim.hypotheses, bench.theory.equation(*differing[0]))
+    yield from (abstracted(call) for call in calls if counts[call] == 1)
+    for term, count in counts.items():
+        if 2 < count <= 6 or (count == 2 and isinstance(term, Var) and not claim.hypotheses):
+            yield from _separated(claim, term, count)
+
+
+def _separated(claim: Claim, term: Term, count: int) -> Iterator[Claim]:
+    """The claim with one or two occurrences of a term made a variable of their own."""
+    variable = fresh(term.sort, *claim.parts)
+    for chosen in itertools.combinations(range(count), min(2, count - 1)):
+        yield _with_occurrences(claim, term, chosen, variable)
+
+
+def _with_occurrences(claim: Claim, old: Term, chosen: Sequence[int], new: Term) -> Claim:
+    numbers = itertools.count()
+
+    def change(term: Term) -> Term:
+        if term == old:
+            return new if next(numbers) in chosen else term
+        return term if isinstance(term, Var) else App(term.symbol, tuple(map(change, term.arguments)))
+
+    return claim.map(change)
+
+
+def _loop_invariants(bench: Workbench, signature: Sequence[Symbol], claim: Claim) -> Iterator[Claim]:
+    """Equations in which a loop starts anywhere, with the other side rebuilt to match."""
+    pair = sides(claim.target)
+    if pair is None or not all(can_generate(x.sort) for x in variables(claim.target)):
+        return
+    rewriter = Rewriter(reachable([claim.target]))
+    for side, other in (pair, pair[::-1]):
+        for opened in itertools.islice(_opened(signature, side, claim), 8):
+            vector = bench.vectors.of(opened)
+            inputs = variables(opened, other)
+            if not is_informative(vector) or len(inputs) > 5:
+                continue
+            bank = bench.bank(signature, sorted(inputs, key=lambda x: x.number))
+            seeds = list(dict.fromkeys(subterms(other)))
+            candidates = sorted(itertools.islice(bank.around(seeds, opened.sort, vector), 30), key=size)
+            for right in candidates:
+                if other in subterms(right) and rewriter.normal(right) != rewriter.normal(opened):
+                    yield Claim((), bench.theory.equation(opened, right))
+                    break
+
+
+def _opened(signature: Sequence[Symbol], side: Term, claim: Claim) -> Iterator[Term]:
+    """The side with its loop's constant starting values made variables, or a start `x` made `x ∘ y`."""
+    for call in applications(side):
+        arguments = list(call.arguments)
+        for at in accumulators(call.symbol):
+            start = arguments[at]
+            if not can_generate(start.sort):
+                continue
+            variable = fresh(start.sort, *claim.parts, *arguments)
+            if not variables(start):
+                arguments[at] = variable
+            elif isinstance(start, Var):
+                joins = (s for s in signature if is_operation(s) or s.name == "hAppend")
+                for join in (s for s in joins if s.parameters == (start.sort, start.sort)):
+                    widened = (*call.arguments[:at], join(start, variable), *call.arguments[at + 1 :])
+                    yield replace(side, {call: App(call.symbol, widened)})
+        if tuple(arguments) != call.arguments:
+            yield replace(side, {call: App(call.symbol, tuple(arguments))})

@@ -1,0 +1,55 @@
+"""The left sides that a lemma could have, if it is to rewrite something in a stuck goal."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from swarm.lab.terms import App, Term, Var, applications, renumbering, size, substitute, variables
+from swarm.lab.theory import is_about_user_code
+from swarm.lab.values import can_generate
+
+_KEPT = ("defined", "library", "constructor", "literal", "true", "false")
+_MOST_VARIABLES = 4
+
+
+def weight(term: Term) -> int:
+    """The number of symbols."""
+    return 0 if isinstance(term, Var) else 1 + sum(map(weight, term.arguments))
+
+
+def _tops(term: Term, symbols: int, names: dict[Term, Var]) -> Iterator[Term]:
+    """The term cut off in every way that leaves at most so many symbols. Equal subterms become equal variables."""
+    yield names.setdefault(term, Var(term.sort, len(names)))
+    if isinstance(term, App) and symbols and term.symbol.role in _KEPT:
+        for arguments in itertools.product(*(list(_tops(part, symbols - 1, names)) for part in term.arguments)):
+            if sum(map(weight, arguments)) < symbols:
+                yield App(term.symbol, arguments)
+
+
+def _linear(term: Term, numbers: Iterator[int]) -> Term:
+    if isinstance(term, Var):
+        return Var(term.sort, next(numbers))
+    return App(term.symbol, tuple(_linear(argument, numbers) for argument in term.arguments))
+
+
+def _can_lead(call: App) -> bool:
+    """Arithmetic and logic are left to Lean."""
+    is_arithmetic = all(sort.is_truth or sort.shape in ("nat", "int") for sort in call.symbol.parameters)
+    return call.symbol.role == "defined" or (call.symbol.role == "library" and not is_arithmetic)
+
+
+def patterns(terms: Sequence[Term], symbols: int) -> list[App]:
+    """Generalisations of the terms' subterms, the most general first."""
+    found: dict[Term, None] = {}
+    for call in filter(_can_lead, applications(*terms)):
+        for top in itertools.islice(_tops(call, symbols, {}), 200):
+            for pattern in (_linear(top, itertools.count()), top):
+                found[substitute(pattern, renumbering(pattern))] = None
+    usable = [
+        pattern
+        for pattern in found
+        if isinstance(pattern, App)
+        and is_about_user_code(pattern)
+        and 0 < len(variables(pattern)) <= _MOST_VARIABLES
+        and all(can_generate(x.sort) for x in variables(pattern))
+    ]
+    return sorted(usable, key=lambda pattern: (weight(pattern), size(pattern) - len(variables(pattern))))
