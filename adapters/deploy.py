@@ -87,7 +87,8 @@ def _with_block(workspace: Path, name: str, text: str | None) -> bytes:
     """The file with its managed block set to `text`, or with no block."""
     path, (begin, end) = workspace / name, MARKS[name]
     data = path.read_bytes() if path.exists() else b""
-    found = re.search(rb"(\r?\n)?" + re.escape(begin) + b".*?" + re.escape(end) + rb"(\r?\n)?", data, re.DOTALL)
+    newline = b"\r\n" if begin + b"\r\n" in data else b"\n"  # an editor may have converted the file
+    found = re.search(b"(%b)?%b.*?%b(%b)?" % (newline, re.escape(begin), re.escape(end), newline), data, re.DOTALL)
     if not data.count(begin) == data.count(end) == bool(found):
         raise AdapterError(f"the marks of the managed block in {path} are damaged: remove what is left of it")
     before, after = (data[: found.start()], data[found.end() :]) if found else (data, b"")

@@ -172,8 +172,10 @@ async def test_scholar_reads_the_papers_and_promotes_only_an_interval_above_zero
 
 
 async def test_cortex_keeps_net_gains_only(train):
-    trade = Edit("trade", skill("trade", "d", "strength -1\nstrength +2 on family0"))
-    adapter, _, _ = await train([[trade, effect("idle", 0), effect("gain", 0.3)]], "cortex", options={"batch": "40"}, gate="none")
+    trade = Edit("trade", skill("trade", "d", "strength -1\nstrength +1.2 on family0"))
+    adapter, _, _ = await train(
+        [[trade, effect("idle", 0), effect("gain", 0.3)]], "cortex", options={"batch": "40"}, gate="none"
+    )
     assert [skill.name for skill in adapter.skills] == ["gain"]
 
 

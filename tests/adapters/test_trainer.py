@@ -71,7 +71,11 @@ async def test_every_method_learns_a_planted_gain_sees_no_held_out_task_and_resu
             return await teacher.propose(brief)
 
     settings = {"budget": Budget(rollouts=900), "options": {"sample": "40"} if method == "scholar" else {}}
-    if method in ("gepa", "harness2", "ace"):  # each tries an edit on very few tasks, so it must be offered more than once
+    if method in (
+        "gepa",
+        "harness2",
+        "ace",
+    ):  # each tries an edit on very few tasks, so it must be offered more than once
         teacher = Persistent()
     whole, report, _ = await train(Spy(), method, **settings)
     assert report.decision.accepted and report.test.mean > 0.2
@@ -171,5 +175,5 @@ async def test_a_call_of_unknown_price_cannot_escape_a_limit_in_money(train):
 
 
 async def test_the_search_leaves_room_in_the_budget_for_the_gate_and_the_test(train):
-    _, report, _ = await train(NoiseTeacher(GOOD), "random", budget=Budget(work=60_000), options={"sample": "20"})
-    assert report.stopped == "the budget of work is spent" and report.spent.work <= 60_000
+    _, report, _ = await train(NoiseTeacher(GOOD), "cortex", budget=Budget(work=60_000), options={"rounds": "99"})
+    assert report.stopped == "the budget of work is spent" and report.test and report.spent.work <= 60_000
