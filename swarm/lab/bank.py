@@ -101,7 +101,9 @@ class Bank:
             if self._steps < 0:
                 return
             if not target[test] or function[values] in (target[test], 0):
-                yield from self._refine(symbol, tuple(s[v] for s, v in zip(split, values, strict=True)), target, test + 1)
+                yield from self._refine(
+                    symbol, tuple(s[v] for s, v in zip(split, values, strict=True)), target, test + 1
+                )
 
     def _fits(self, symbol: Symbol, parts: Sequence[Entry], target: Vector) -> bool:
         results = map(self._vectors.function(symbol).__getitem__, zip(*(part.vector for part in parts), strict=True))

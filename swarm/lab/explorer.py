@@ -1,11 +1,13 @@
 """Finds lemmas that would move a stuck goal: for each pattern in the goal, a simpler term with the same values."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from swarm.lab.laws import is_operation, is_relation, operation_laws, relation_laws
+from swarm.lab.messages import Use
 from swarm.lab.patterns import patterns, weight
-from swarm.lab.rewriting import Rewriter, accumulators, is_greater, is_instance, is_permutation, is_wrapper
+from swarm.lab.rewriting import Rewriter, accumulators, is_greater, is_instance, is_permutation
 from swarm.lab.terms import (
     App,
     Claim,
@@ -14,6 +16,7 @@ from swarm.lab.terms import (
     Var,
     applications,
     has_role,
+    match,
     rewrites_of_one,
     sides,
     size,
@@ -24,7 +27,7 @@ from swarm.lab.terms import (
 )
 from swarm.lab.theory import reachable
 from swarm.lab.vectors import is_informative
-from swarm.lab.workbench import Finding, Use, Workbench
+from swarm.lab.workbench import Finding, Workbench
 
 _ROUNDS = 3
 _LEAST_SUPPORT = 6  # tests that a condition must hold on
@@ -74,6 +77,8 @@ class Explorer:
                     uses.append((use, right))
             for use, right in sorted(uses, key=lambda pair: _preference(left, *pair))[:4]:
                 claim = Claim((), self.bench.theory.equation(left, right))
+                if found.restates(left, right):
+                    return True
                 if (deep or use != "fact") and not found.rejects(claim) and self.bench.holds(claim):
                     found.extend([Finding(claim, use)])
                     return True
@@ -143,7 +148,9 @@ class Explorer:
         for right in bank.distinct[left.sort] if conditions else []:
             if right.size >= size(left) or (left.sort.is_truth and right.size > 1):
                 return
-            differs = sum(1 << n for n, (a, b) in enumerate(zip(vector, right.vector, strict=True)) if a and b and a != b)
+            differs = sum(
+                1 << n for n, (a, b) in enumerate(zip(vector, right.vector, strict=True)) if a and b and a != b
+            )
             for condition, mask in conditions:
                 if differs and not mask & differs:
                     yield Claim((condition,), theory.equation(left, right.term))
@@ -160,6 +167,19 @@ class _Selection:
     def rejects(self, claim: Claim) -> bool:
         return any(is_instance(claim, other) for other in (*self._avoid, *(f.claim for f in self.findings)))
 
+    def restates(self, left: App, right: Term) -> bool:
+        """Whether this is a claim to avoid, but for the order of its parts. Any other right side would be a detour."""
+        for pair in (sides(claim.target) for claim in self._avoid if not claim.hypotheses):
+            for one, other in (pair, pair[::-1]) if pair and not is_permutation(*pair) else ():
+                bound: dict[Var, Term] = {}
+                if (
+                    isinstance(one, App)
+                    and match(one, left, bound)
+                    and _parts(substitute(other, bound)) == _parts(right)
+                ):
+                    return True
+        return False
+
     def extend(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
             if not self.rejects(finding.claim):
@@ -167,6 +187,10 @@ class _Selection:
                 match sides(finding.claim.target):
                     case (App() as left, right) if finding.use != "fact":
                         self.rewriter.add(left, right)
+
+
+def _parts(term: Term) -> Counter[Symbol | Var]:
+    return Counter(part if isinstance(part, Var) else part.symbol for part in subterms(term))
 
 
 def _use(left: App, right: Term) -> Use | None:
@@ -179,11 +203,12 @@ def _use(left: App, right: Term) -> Use | None:
     if is_greater(left, right):
         return "rewrite" if growth <= (5 if weight(left) <= 2 else 1) else None
     # A loop in terms of itself at its start cannot be a rewrite rule, but is the key fact about it.
-    loops = [call for call in applications(right) if accumulators(call.symbol) and not is_wrapper(call.symbol)]
-    starts = any(not variables(call.arguments[at]) for call in loops for at in accumulators(call.symbol))
-    return "fact" if weight(left) <= 2 and (growth < 0 or (starts and loops[0].symbol in symbols(left))) else None
+    loops = [call for call in applications(right) if call.symbol in symbols(left) and accumulators(call.symbol)]
+    restarts = len(loops) == 1 and not any(variables(loops[0].arguments[at]) for at in accumulators(loops[0].symbol))
+    return "fact" if weight(left) <= 2 and (growth < 0 or (restarts and len(variables(left)) > 1)) else None
 
 
 def _preference(left: App, use: Use, right: Term) -> tuple[int, int, bool]:
+    foreign = sum(symbol.role == "defined" and symbol not in symbols(left) for symbol in symbols(right))
     in_order = [x for x in variables(left) if x in variables(right)] == variables(right)
-    return ("rewrite", "permutation", "fact").index(use), size(right), not in_order
+    return ("rewrite", "permutation", "fact").index(use), size(right) + foreign, not in_order

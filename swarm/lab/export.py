@@ -1,10 +1,8 @@
 """What Lean says about a goal (see `Swarm/Export` in the server's sources)."""
 
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct
-
-T = TypeVar("T")
 
 
 class Local(Struct, array_like=True, tag="local"):
@@ -122,10 +120,15 @@ class SymbolInfo(Struct):
     equations: list[Statement]
 
 
-class Export(Struct, Generic[T]):
-    """A result, and whatever it refers to that was not sent before."""
+Binder = Literal["type", "instance", "value", "proof"]
 
-    result: T
+
+class Export(Struct):
+    """A goal, and whatever it refers to that was not sent before."""
+
+    statement: Statement
+    binders: list[Binder]  # of the goal's closed form
+    background: list[tuple[str, list[Node]]]  # for each sort, a sample of each of its usual symbols
     sorts: list[SortInfo]
     symbols: list[SymbolInfo]
     functions: list[Function]

@@ -70,7 +70,7 @@ def _fertilised(claim: Claim) -> Iterator[Claim]:
     """The goal after rewriting with an equation among its hypotheses, which is then spent."""
     for hypothesis in claim.hypotheses:
         pair = sides(hypothesis)
-        if pair is None or pair[0].sort.is_truth and has_role(pair[1], "true", "false"):
+        if pair is None or (pair[0].sort.is_truth and has_role(pair[1], "true", "false")):
             continue
         for old, new in (pair, pair[::-1]):
             once = rewrites_of_one(claim.target, lambda term: [new] if term == old else [])  # noqa: B023

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 
 from swarm.lab.terms import App, Claim, Sort, Term, Var, has_role, sides, subterms, variables
 
-_OPERATORS = {"hAdd": "add", "hSub": "sub", "hMul": "mul", "hDiv": "div", "hMod": "mod", "hPow": "pow", "hAppend": "append"}
+_OPERATORS = {
+    "hAdd": "add",
+    "hSub": "sub",
+    "hMul": "mul",
+    "hDiv": "div",
+    "hMod": "mod",
+    "hPow": "pow",
+    "hAppend": "append",
+}
 _LETTERS = {
     "nat": "n m k j",
     "peano": "n m k j",

@@ -1,15 +1,13 @@
 """The sorts, symbols and compiled functions of one document."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from swarm.lab.compiler import function_name, function_source
 from swarm.lab.export import Export, Function, Node, Primitive, Role, Statement
 from swarm.lab.runtime import Machine
 from swarm.lab.terms import App, Claim, Constructor, Sort, Symbol, Term, Var, has_role, symbols
 from swarm.lab.values import Values
-
-T = TypeVar("T")
 
 
 class Goal(NamedTuple):
@@ -26,8 +24,8 @@ class Theory:
         self.values = Values(seed)
         self.machine = Machine(lambda sort: self.values.sample(self.sorts[sort]))
 
-    def load(self, export: Export[T]) -> T:
-        """Take in what is new. Two exports that were under way together may repeat each other."""
+    def load(self, export: Export) -> Goal:
+        """Take in what is new, and return the goal."""
         sorts = [info for info in export.sorts if info.id not in self.sorts]
         self.sorts |= {info.id: Sort(info.id, info.name, info.shape, int(info.size)) for info in sorts}
         for info in sorts:
@@ -56,7 +54,9 @@ class Theory:
             )
         for symbol in new:
             self.symbols[symbol.id].equations = tuple(self.goal(equation).claim for equation in symbol.equations)
-        return export.result
+        for sort, samples in export.background:
+            self.background[self.sorts[sort]] = [self.symbols[sample.symbol] for sample in samples]
+        return self.goal(export.statement)
 
     def goal(self, statement: Statement) -> Goal:
         names = {Var(self.sorts[sort], number): name for number, (name, sort) in enumerate(statement.variables)}

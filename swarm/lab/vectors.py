@@ -9,8 +9,8 @@ from swarm.lab.theory import Theory
 Vector = tuple[int, ...]  # indices into `Vectors.values`
 UNDEFINED = 0
 TESTS = 40
-_FUEL = 1500
-_LARGEST_UNARY = 150
+_FUEL = 800
+_LARGEST_UNARY = 80
 
 
 class _Memo(dict[tuple[int, ...], int]):

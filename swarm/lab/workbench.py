@@ -1,9 +1,10 @@
 """What the Explorer and the Generaliser share: tests and banks of terms, each made once."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from swarm.lab.bank import Bank
+from swarm.lab.messages import Use
 from swarm.lab.policy import LabPolicy
 from swarm.lab.rewriting import is_wrapper
 from swarm.lab.terms import Claim, Symbol, Term, Var, canonical, variables
@@ -11,10 +12,6 @@ from swarm.lab.testing import Experiment
 from swarm.lab.theory import Theory, reachable
 from swarm.lab.values import can_generate
 from swarm.lab.vectors import Vectors
-
-# How a prover should use a lemma: a terminating rewrite rule (perhaps conditional), a rule that only reorders, or a
-# fact to instantiate.
-Use = Literal["rewrite", "permutation", "fact"]
 
 
 class Finding(NamedTuple):

@@ -15,6 +15,8 @@ structure State where
   /-- Identifiers that Python has, or is about to get. -/
   known : Std.HashSet String
   sorts : Array Json := #[]
+  /-- The type behind each of `sorts`. -/
+  types : Array (String × Expr) := #[]
   symbols : Array Json := #[]
   functions : Array Json := #[]
   nextLocal : Nat := 0
@@ -95,7 +97,7 @@ partial def exportSort (type : Expr) (depth := 0) : ExportM String := do
   let fields ← describe type
   let name := type.getAppFn.constName?.elim "" fun name => (privateToUserName name).toString
   let sort := Json.mkObj ([("id", toJson id), ("wire", toJson wire), ("name", toJson name)] ++ fields)
-  modify fun s => { s with sorts := s.sorts.push sort }
+  modify fun s => { s with sorts := s.sorts.push sort, types := s.types.push (id, type) }
   return id
 where
   shape (name : String) : List (String × Json) := [("shape", toJson name)]

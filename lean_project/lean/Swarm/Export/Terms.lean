@@ -37,7 +37,8 @@ def implication : Expr :=
 
 /-- Splits `e` into a function and the subterms that it is applied to; the function may still mention variables. -/
 def splitApplication (e : Expr) : MetaM (Expr × Array Expr) := do
-  if e.isArrow && (← isProp e.bindingDomain!) then return (implication, #[e.bindingDomain!, e.bindingBody!])
+  if let .forallE _ premise conclusion _ := e then
+    if e.isArrow && (← isProp premise) then return (implication, #[premise, conclusion])
   if !e.isApp || (← isLitValue e) then return (e, #[])
   let head := e.getAppFn
   let arguments := e.getAppArgs
@@ -165,25 +166,25 @@ def withIntroduced (goal : MVarId) (action : MVarId → MetaM α) : MetaM α := 
   let (_, copy) ← (← mkFreshExprMVar type).mvarId!.introNP (getIntrosSize type)
   copy.withContext (action copy)
 
-def runExport (params : Json) (goal : MVarId) (action : ExportM Json) : MetaM Json := goal.withContext do
-  let statics ← staticsOfGoal
-  let known := Std.HashSet.ofArray (← ofExcept (params.getObjValAs? (Array String) "known"))
-  let (result, state) ← action.run { statics, ground := ← grounding statics } |>.run { known }
-  return json% { result: $result, sorts: $(state.sorts), symbols: $(state.symbols), functions: $(state.functions) }
-
 /-- The goal's variables, hypotheses and target, with the sorts, symbols and code that Python does not have yet. -/
-def exportGoal (params : Json) (goal : MVarId) : MetaM Json := withIntroduced goal fun goal =>
-  runExport params goal do
-    let statics := (← read).statics
-    let binders := (← getLCtx).foldl (init := #[]) fun binders decl =>
-      if decl.isImplementationDetail || decl.isLet true || statics.contains decl.toExpr then binders
-      else binders.push decl.toExpr
-    exportStatement binders (← goal.getType)
-
-/-- One sample term for each background symbol of each of the given sorts. -/
-def exportBackground (params : Json) (goal : MVarId) : MetaM Json := withIntroduced goal fun goal =>
-  runExport params goal do
-    let wires ← ofExcept (params.getObjValAs? (Array String) "sorts")
-    toJson <$> wires.mapM fun wire => do backgroundOf (← readWire (← read).statics wire)
+def exportGoal (params : Json) (goal : MVarId) : MetaM Json := withIntroduced goal fun goal => do
+  let statics ← staticsOfGoal
+  let locals := (← getLCtx).foldl (init := #[]) fun locals decl =>
+    if decl.isImplementationDetail || decl.isLet true then locals else locals.push decl.toExpr
+  let binders ← locals.mapM fun x => do
+    if statics.contains x then return if ← isType x then "type" else "instance"
+    return if ← isProof x then "proof" else "value"
+  let action : ExportM (Json × Array Json) := do
+    let statement ← exportStatement (locals.filter (!statics.contains ·)) (← goal.getType)
+    let mut background := #[]
+    while background.size < (← get).types.size do
+      let (id, type) := (← get).types[background.size]!
+      background := background.push (toJson (id, ← try backgroundOf type catch _ => pure #[]))
+    return (statement, background)
+  let known := Std.HashSet.ofArray (← ofExcept (params.getObjValAs? (Array String) "known"))
+  let ((statement, background), state) ← action.run { statics, ground := ← grounding statics } |>.run { known }
+  return json% {
+    statement: $statement, binders: $binders, background: $background,
+    sorts: $(state.sorts), symbols: $(state.symbols), functions: $(state.functions) }
 
 end Swarm.Export

@@ -1,0 +1,105 @@
+"""The lab's own process: users' functions run here, where a hang or a crash costs nothing else."""
+
+import sys
+from collections.abc import Sequence
+
+import msgspec
+
+from swarm.lab.explorer import Explorer
+from swarm.lab.export import Binder, Node, Statement
+from swarm.lab.generaliser import generalise
+from swarm.lab.messages import Counterexample, Explore, Generalise, Load, Proposal, Request, Start, Test, Tested
+from swarm.lab.naming import lemma_name, variable_names
+from swarm.lab.runtime import Value
+from swarm.lab.spelling import as_argument, spell
+from swarm.lab.terms import Claim, Symbol, Term, Var, canonical
+from swarm.lab.testing import Experiment
+from swarm.lab.theory import Goal, Theory, reachable
+from swarm.lab.values import can_generate
+from swarm.lab.workbench import Finding, Workbench
+
+_DEEPEST_RECURSION = 1200
+
+
+class Service:
+    def __init__(self, start: Start) -> None:
+        self._theory = Theory(start.seed)
+        self._bench = Workbench(self._theory, start.policy)
+        self._goals: dict[str, Goal] = {}
+        self._binders: dict[str, list[Binder]] = {}
+        self._explorers: dict[frozenset[Symbol], Explorer] = {}
+
+    def answer(self, request: Load | Test | Explore | Generalise) -> Tested | list[Proposal] | None:
+        if isinstance(request, Load):
+            self._goals[request.goal] = self._theory.load(request.export)
+            self._binders[request.goal] = request.export.binders
+            return None
+        if isinstance(request, Test):
+            return self._test(request)
+        goals, context, avoid = (
+            [self._goals[goal].claim for goal in goals] for goals in (request.goals, request.context, request.avoid)
+        )
+        signature = self._bench.signature(part for claim in goals + context for part in claim.parts)
+        if isinstance(request, Explore):
+            explorer = self._explorers.setdefault(frozenset(signature), Explorer(self._bench, signature))
+            findings = explorer.explore(goals, avoid)
+        else:
+            findings = [finding for goal in goals for finding in generalise(self._bench, signature, goal, avoid)]
+        return list(map(_proposal, findings))
+
+    def _test(self, request: Test) -> Tested:
+        goal = self._goals[request.goal]
+        claim = Claim(goal.invariants + goal.claim.hypotheses, goal.claim.target)
+        experiment = Experiment(self._theory, claim, self._bench.policy.fuel)
+        outcome = experiment.run(request.tests, request.largest)
+        if outcome.counterexample is None or not all(can_generate(x.sort) for x in goal.names):
+            return Tested(outcome.passed)
+        experiment.shrink(outcome)
+        values: dict[Var, Value] = outcome.counterexample
+        spelled = {
+            x: spell(x.sort, values[x] if x in values else self._theory.values.draw(x.sort, 0, 0)) for x in goal.names
+        }
+        arguments = _arguments(self._binders[request.goal], list(spelled.values()))
+        definitions = list(dict.fromkeys(symbol.constant for symbol in reachable(claim.parts) if symbol.constant))
+        assignments = [(goal.names[x], text) for x, text in spelled.items() if x in values]
+        return Tested(outcome.passed, Counterexample(assignments, arguments, definitions, outcome.certain))
+
+
+def _arguments(binders: Sequence[Binder], values: Sequence[str]) -> list[str | None]:
+    remaining = map(as_argument, values)
+    fixed = {"type": "Nat", "instance": "inferInstance", "proof": None}
+    return [next(remaining) if binder == "value" else fixed[binder] for binder in binders]
+
+
+def _proposal(finding: Finding) -> Proposal:
+    claim = canonical(finding.claim)
+    names = variable_names(claim)
+
+    def node(term: Term) -> Node | int:
+        if isinstance(term, Var):
+            return list(names).index(term)
+        return Node(term.symbol.id, list(map(node, term.arguments)))
+
+    binders = [(name, variable.sort.id) for variable, name in names.items()]
+    statement = Statement(binders, list(map(node, claim.hypotheses)), node(claim.target))
+    name = finding.name or lemma_name(claim, finding.use == "permutation")
+    return Proposal(name, finding.use, statement, msgspec.json.encode(statement).decode())
+
+
+def main() -> None:
+    """One JSON line in, one out, until the input ends."""
+    sys.setrecursionlimit(_DEEPEST_RECURSION)
+    service = None
+    for line in sys.stdin.buffer:
+        request: Request = msgspec.json.decode(line, type=Request)  # type: ignore[arg-type]
+        if isinstance(request, Start):
+            service, reply = Service(request), None
+        else:
+            assert service is not None
+            reply = service.answer(request)
+        sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main()
