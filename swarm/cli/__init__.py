@@ -6,13 +6,15 @@ import typer
 
 from swarm.cli.doctor import doctor
 from swarm.cli.failures import exit_status
+from swarm.cli.prove import prove
 from swarm.cli.runs import report, runs, watch
 from swarm.cli.verify import verify
 
 app = typer.Typer(
     help="Fill the sorrys of Lean 4 files.", no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
 )
-app.callback()(lambda: None)
+app.command()(prove)
+app.command("bench", help="Like prove, but edit nothing, and start each file with an empty library.")(prove)
 app.command()(watch)
 app.command()(runs)
 app.command()(report)

@@ -1,0 +1,72 @@
+import Swarm.Server.Vocabulary
+
+/-! The definitions and earlier theorems that tactics may be given. -/
+
+namespace Swarm.Offer
+open Lean Meta
+
+/-- The operations to unfold so that the user's own instances show their definitions. -/
+private def methods (survey : Survey) : MetaM (Array Name) := do
+  let env ← getEnv
+  let instances := survey.vocabulary.instances
+  let mut names := #[]
+  for call in survey.inTarget ++ survey.inHypotheses do
+    let some name := call.getAppFn.constName? | continue
+    let some projection := env.getProjectionFnInfo? name | continue
+    let some argument := call.getAppArgs[projection.numParams]? | continue
+    let some own := argument.getUsedConstants.find? instances.contains | continue
+    let some class_ := (← getConstInfo own).type.getForallBody.getAppFn.constName? | continue
+    let fields := if getStructureInfo? env class_ |>.isSome then getStructureFields env class_ else #[]
+    names := (names.push name) ++ (if fields.size == 1 then fields.map (class_ ++ ·) else #[])
+  return names.toList.eraseDups.toArray
+
+/-- Definitions of other libraries that the target names. They are unfolded one at a time, and late. -/
+private def imported (survey : Survey) : MetaM (Array Choice) := do
+  let env ← getEnv
+  let names := survey.target.getUsedConstants.filter fun name => !isOwn env name && !(moduleOf? env name).any isCoreModule
+  names.filterMapM fun name => do
+    (← definition? name).mapM fun _ => return { kind := "imported_definition", slots := [("definition", ← spell name)] }
+
+def definitions (survey : Survey) : MetaM Offer := do
+  let all := survey.vocabulary.definitions
+  let spelled (definitions : Array Definition) := definitions.mapM (spell ·.name)
+  let named (terms : Array Expr) := all.filter fun definition => terms.any (·.getUsedConstants.contains definition.name)
+  let inTarget := named #[survey.target]
+  let unfoldings ← (inTarget.filter (·.isRecursive)).mapM fun definition => return {
+    kind := "recursive_definition", slots := [("definition", ← spell definition.name)]
+    penalty := if definition.loops then 0 else 2 : Choice }
+  let visible := named (#[survey.target] ++ survey.hypotheses.map (·.type))
+  let methods ← (← methods survey).mapM spell
+  return {
+    traits := traitsOf [
+      ("definitions", !all.isEmpty), ("recursive", all.any (·.isRecursive)),
+      ("wrappers", (visible.any fun d => !d.isRecursive && d.matched.isEmpty) || !methods.isEmpty)]
+    lists := #[
+      ("definitions", (← spelled (all.filter (!·.loops))) ++ methods),
+      -- `grind` refuses reducible definitions, which it unfolds by itself.
+      ("equations", ← spelled (← all.filterM fun d => return !(← isReducible d.name))),
+      ("wrappers", (← spelled (all.filter fun d => !d.isRecursive && d.matched.isEmpty)) ++ methods)]
+    choices := unfoldings ++ (← imported survey) }
+
+/-- More than this would drown the tactics that are given them. -/
+private def maxTheorems := 24
+
+/-- The file's earlier theorems about the goal's constants, the proved and the unproved apart. -/
+def theorems (index : NameMap (Array Name)) (before : Environment) (isUnproved : Name → MetaM Bool) (survey : Survey) :
+    MetaM Offer := do
+  let env ← getEnv
+  let constants := survey.vocabulary.constants
+  let mut found : Array Name := #[]
+  for subject in .anonymous :: constants.toList do
+    let all := index.getD subject #[]
+    let visible := (List.range (all.size.log2 + 1)).foldr (init := 0) fun bit count =>
+      if all[count + 2 ^ bit - 1]?.any before.containsOnBranch then count + 2 ^ bit else count
+    for name in all.extract (visible - maxTheorems) visible do
+      let isAboutGoal := (← getConstVal name).type.getUsedConstants.all fun c =>
+        !isOwn env c || constants.contains c || (env.find? c matches some (.ctorInfo _)) || (privateToUserName c).isInternalDetail
+      if isAboutGoal && !found.contains name then found := found.push name
+  found := found.extract (found.size - maxTheorems)
+  let unproved ← found.filterM isUnproved
+  return { lists := #[("theorems", ← (found.filter (!unproved.contains ·)).mapM spell), ("unproved", ← unproved.mapM spell)] }
+
+end Swarm.Offer

@@ -1,0 +1,110 @@
+import Swarm.Server.Vocabulary
+
+/-! The inductions, case splits and generalisations that a goal's recursion suggests. -/
+
+namespace Swarm.Offer
+open Lean Elab Meta
+
+private def inductiveType? (type : Expr) : MetaM (Option InductiveVal) := do
+  let some head := (← whnfR type).getAppFn.constName? | return none
+  let some (.inductInfo info) := (← getEnv).find? head | return none
+  return info
+
+/-- The arguments that keep a call from computing. -/
+private def blockers (env : Environment) (vocabulary : Vocabulary) (call : Expr) : Array Expr :=
+  match vocabulary.find? call with
+  | some definition => (definition.recursesOn.toArray ++ definition.matched).filterMap (call.getAppArgs[·]?)
+  | none => discriminants env call
+
+/-- The argument on which a call recurses, for the user's functions and the library's. -/
+private def recursionArgument? (env : Environment) (call : Expr) : Option Expr := do
+  if call.isAppOfArity ``HAppend.hAppend 6 then return call.appFn!.appArg!
+  if call.isAppOfArity ``HPow.hPow 6 then return call.appArg!
+  call.getAppArgs[(← Structural.eqnInfoExt.find? env (← call.getAppFn.constName?)).recArgPos]?
+
+/-- The variables that may change in an induction on `major`. -/
+private def varying (survey : Survey) (major : LocalDecl) : MetaM String := do
+  let terms := #[survey.target] ++ survey.hypotheses.map (·.type)
+  let fixed := (collectFVars {} major.type).fvarSet
+  let others := survey.variables.filter fun other =>
+    other.fvarId != major.fvarId && !fixed.contains other.fvarId && !other.type.containsFVar major.fvarId
+      && !other.type.isForall && terms.any (·.containsFVar other.fvarId)
+  return if others.isEmpty then "" else " ".intercalate ("generalizing" :: others.toList.map (toString ·.userName))
+
+private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choice) := do
+  let some type ← inductiveType? decl.type | return #[]
+  let env ← getEnv
+  let x := decl.toExpr
+  let inTarget := survey.target.containsFVar decl.fvarId
+  unless inTarget || survey.hypotheses.any (·.type.containsFVar decl.fvarId) do return #[]
+  let slots := [("variable", toString decl.userName)]
+  let drives (calls : Array Expr) := calls.any (recursionArgument? env · == some x)
+  let blocks (calls : Array Expr) := calls.any (blockers env survey.vocabulary · |>.contains x)
+  -- A call that is handed the variable but waits for another argument will not follow the induction.
+  let isFlawed := survey.inTarget.any fun call =>
+    (recursionArgument? env call).isSome && call.getAppArgs.contains x && recursionArgument? env call != some x
+      && !(blockers env survey.vocabulary call).contains x
+  let mut choices : Array Choice := #[]
+  if type.isRec then
+    let penalty :=
+      if drives survey.inTarget then (if isFlawed then 0.7 else 0)
+      else if drives survey.inHypotheses then 0.8
+      else if blocks survey.inTarget then 1.2 else if inTarget then 2 else 3
+    choices := choices.push { kind := "induction", penalty, slots := ("generalizing", ← varying survey decl) :: slots }
+  if type.name == ``Array then
+    let list ← freshName "xs" ((← visibleLocals).map (·.userName))
+    return choices.push { kind := "array", slots := ("list", toString list) :: slots }
+  let isOpaque := !isOwn env type.name && ![``Nat, ``List, ``Option, ``Bool, ``Prod, ``Sum, ``Except, ``Ordering].contains type.name
+  unless isOpaque do
+    let penalty := if blocks survey.inTarget then 0 else if blocks survey.inHypotheses then 0.4 else if type.isRec then 2.5 else 1
+    choices := choices.push { kind := "cases", slots, penalty }
+  return choices
+
+private def onPredicate (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choice) := do
+  let some type ← inductiveType? hypothesis.type | return #[]
+  unless isOwn (← getEnv) type.name || (type.isRec && type.name != ``Nat.le) do return #[]
+  let slots := [("hypothesis", toString hypothesis.userName)]
+  let indices := (← whnfR hypothesis.type).getAppArgs.extract type.numParams
+  let inversion : Choice := { kind := "inversion", slots, penalty := if indices.all (·.isFVar) then 2 else 0 }
+  unless type.isRec && indices.all (·.isFVar) do return #[inversion]
+  return #[inversion, { kind := "rule_induction", slots := ("generalizing", ← varying survey hypothesis) :: slots }]
+
+private def onCall (survey : Survey) (calls : Array Expr) (call : Expr) : MetaM (Array Choice) := do
+  let some definition := survey.vocabulary.find? call | return #[]
+  unless definition.branches && !(← inferType call).isForall do return #[]
+  let isOnlyCall := survey.inTarget.contains call && calls.all fun other => other == call || other.getAppFn != call.getAppFn
+  let some text ← (if isOnlyCall then some <$> spell definition.name else
+    withOptions (·.setBool `pp.fieldNotation.generalized false) (spellTerm call)) | return #[]
+  let arguments := call.getAppArgs
+  let driving := (definition.recursesOn.toArray ++ definition.matched).filterMap (arguments[·]?)
+  let others ← arguments.filterM fun argument => return !argument.isFVar && !(← isType argument) && !(← isProof argument)
+    && (← isClass? (← inferType argument)).isNone
+  let penalty := (if driving.all (·.isFVar) then 0 else 2) + (if others.isEmpty then 0 else 0.7)
+    + (if survey.inTarget.contains call then 0 else 0.8)
+  let slots := [("call", text)]
+  return #[{ kind := "function_cases", slots, penalty := penalty + (if definition.isRecursive then 1 else 0) }] ++
+    if definition.isRecursive then #[{ kind := "function_induction", slots, penalty }] else #[]
+
+private def onSubterm (survey : Survey) (call : Expr) : MetaM (Array Choice) := do
+  let env ← getEnv
+  let everywhere := survey.inTarget ++ survey.inHypotheses
+  let isStuck := everywhere.any (blockers env survey.vocabulary · |>.contains call)
+  let repeats := everywhere.count call > 1 && survey.inTarget.contains call
+  unless (isStuck || repeats) && call.hasFVar && !(← isConstructorApp' call) do return #[]
+  let type ← inferType call
+  let some info ← inductiveType? type | return #[]
+  if (← isProp type) || (← isClass? type).isSome then return #[]
+  let some text ← spellTerm call | return #[]
+  let taken := (← visibleLocals).map (·.userName)
+  let name ← freshName (← conventionalName `x type) taken
+  let slots := [("term", text), ("name", toString name), ("equation", toString (← freshName "h" taken))]
+  let isOwnCall := (survey.vocabulary.find? call).isSome
+  return (if isStuck && info.name != ``Int then #[{ kind := "stuck_term", slots, penalty := if info.isRec then 1 else 0 }] else #[])
+    ++ (if repeats && isOwnCall && info.name != ``Bool then #[{ kind := "common_term", slots, penalty := if isStuck then 0 else 1 }] else #[])
+
+def induction (survey : Survey) : MetaM Offer := do
+  let calls := ((survey.inTarget ++ survey.inHypotheses).filter (!·.hasLooseBVars)).toList.eraseDups.toArray
+  return { choices := (← survey.variables.flatMapM (onVariable survey)) ++ (← survey.hypotheses.flatMapM (onPredicate survey))
+    ++ (← calls.flatMapM (onCall survey calls)) ++ (← calls.flatMapM (onSubterm survey)) }
+
+end Swarm.Offer

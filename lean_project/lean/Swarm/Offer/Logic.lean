@@ -1,0 +1,84 @@
+import Swarm.Server.Vocabulary
+
+/-! The logical shape of a goal: what can be introduced, taken apart or rewritten with. -/
+
+namespace Swarm.Offer
+open Lean Meta
+
+private def connectives : List (Name × String) := [
+  (``And, "and"), (``Or, "or"), (``Iff, "iff"), (``Exists, "exists"), (``Eq, "equation"), (``Not, "not"), (``Ne, "not"),
+  (``False, "false"), (``LE.le, "order"), (``LT.lt, "order"), (``GE.ge, "order"), (``GT.gt, "order"), (``Dvd.dvd, "divides")]
+
+private def shape (proposition : Expr) : Option String :=
+  if proposition.isForall then "forall" else proposition.getAppFn.constName?.bind (List.lookup · connectives)
+
+private def taken : MetaM (Array Name) :=
+  return (← visibleLocals).map (·.userName)
+
+private def introduction (target : Expr) : MetaM (Array Choice) := do
+  let taken ← taken
+  let names ← forallTelescope target fun binders _ => binders.foldlM (init := #[]) fun names binder => do
+    let decl ← binder.fvarId!.getDecl
+    let wanted ← if decl.userName.hasMacroScopes then conventionalName decl.userName decl.type else pure decl.userName.toString
+    return names.push (← freshName wanted (taken ++ names))
+  return if names.isEmpty then #[] else #[{ kind := "introduction", slots := [("names", " ".intercalate (names.toList.map toString))] }]
+
+/-- The names for the parts of nested `∧` and `∃`. -/
+private partial def partNames (proposition : Expr) (taken : Array Name) : MetaM (Array Name) := do
+  match_expr proposition with
+  | And _ right =>
+    let name ← freshName "h" taken
+    return #[name] ++ (← partNames right (taken.push name))
+  | Exists type body =>
+    let name ← freshName (← conventionalName (if body.isLambda then body.bindingName! else `x) type) taken
+    return #[name] ++ (← withLocalDeclD name type fun x => partNames (body.beta #[x]) (taken.push name))
+  | _ => return #[← freshName "h" taken]
+
+private def uses (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choice) := do
+  let type := hypothesis.type.cleanupAnnotations
+  let slots := [("hypothesis", toString hypothesis.userName)]
+  let env ← getEnv
+  let mut choices : Array Choice := #[]
+  if type.isAppOf ``And || type.isAppOf ``Exists then
+    let names ← partNames type (← taken)
+    choices := choices.push { kind := "conjunction", slots := ("names", ", ".intercalate (names.toList.map toString)) :: slots }
+  if type.isAppOf ``Or then choices := choices.push { kind := "disjunction", slots }
+  if (applications type).any fun e => isBranch env e && !e.hasLooseBVars then
+    choices := choices.push { kind := "branching_hypothesis", slots }
+  let conclusion := type.getForallBody
+  if conclusion.isEq || conclusion.isAppOf ``Iff then
+    let occurs (side : Expr) := side.isApp && survey.inTarget.any (·.getAppFn == side.getAppFn)
+    if occurs conclusion.appFn!.appArg! then choices := choices.push { kind := "rewrite", slots := ("direction", "") :: slots }
+    if occurs conclusion.appArg! then choices := choices.push { kind := "rewrite", slots := ("direction", "← ") :: slots }
+  if type.isForall && conclusion.getAppFn == survey.target.getAppFn then
+    choices := choices.push { kind := "implication", slots }
+  return choices
+
+/-- The constructors that could prove the target, if it is an inductive predicate. -/
+private def constructors (target : Expr) : MetaM (Array Choice) := do
+  let some head := target.getAppFn.constName? | return #[]
+  let some (.inductInfo info) := (← getEnv).find? head | return #[]
+  if (List.lookup head connectives).isSome then return #[]
+  info.ctors.toArray.mapM fun name => return { kind := "constructor", slots := [("constructor", ← spell name)] }
+
+def logic (survey : Survey) : MetaM Offer := do
+  let env ← getEnv
+  let target := survey.target
+  let everywhere := survey.inTarget ++ survey.inHypotheses
+  let isNumber (type : Expr) := type.isConstOf ``Nat || type.isConstOf ``Int
+  let compares (e : Expr) := e.getAppNumArgs > 1 && (shape e).isSome && isNumber (e.getArg! 0)
+  let equated ← target.eq?.mapM (whnfR ·.1)
+  let traits := traitsOf [
+    ("closed", !target.hasFVar),
+    ("hypotheses", !survey.hypotheses.isEmpty),
+    ("arithmetic", everywhere.any compares),
+    ("branches", survey.inTarget.any fun e => isBranch env e && !e.hasLooseBVars),
+    ("lets", (target.find? (·.isLet)).isSome),
+    ("equates_functions", equated.any (·.isForall)),
+    ("equates_sequences", equated.any fun type => type.isAppOf ``Array || type.isAppOf ``List),
+    ("equates_booleans", equated.any (·.isConstOf ``Bool) && !target.appArg!.isConst)]
+  return {
+    traits := traits ++ (shape target).toArray
+    choices := (← introduction target) ++ (← survey.hypotheses.flatMapM (uses survey)) ++ (← constructors target) }
+
+end Swarm.Offer

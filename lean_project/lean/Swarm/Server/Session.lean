@@ -1,0 +1,45 @@
+import Swarm.Server.Statement
+import Std.Sync.Mutex
+
+/-! What the server remembers between requests. The client chooses every id. -/
+
+namespace Swarm
+open Lean
+
+/-- An open document with the goals and helpers that were saved in it. -/
+structure Workspace where
+  document : Document
+  goals : IO.Ref (Std.HashMap String Goal)
+  helpers : IO.Ref (Std.HashMap String Helper)
+
+structure Session where
+  /-- The imports, with what tells them from others. A process can load only one set. -/
+  imported : Std.Mutex (Option (String × Elab.Command.State))
+  workspaces : IO.Ref (Std.HashMap Nat Workspace)
+
+structure Request where
+  session : Session
+  params : Json
+  cancel : IO.CancelToken
+
+def Request.get [FromJson α] (request : Request) (field : String) : IO α :=
+  IO.ofExcept (request.params.getObjValAs? α field)
+
+def Request.workspace (request : Request) : IO Workspace := do
+  let some workspace := (← request.session.workspaces.get)[(← request.get "document" : Nat)]?
+    | throw (IO.userError "the document is not open")
+  return workspace
+
+def Request.goal (request : Request) : IO Goal := do
+  let some goal := (← (← request.workspace).goals.get)[(← request.get "goal" : String)]?
+    | throw (IO.userError "the goal is not saved")
+  return goal
+
+def Request.limits (request : Request) : IO Limits :=
+  return { heartbeats := (← request.get "heartbeats" : Option Nat).getD 200000, cancel? := request.cancel }
+
+/-- A method that asks something about a saved goal. -/
+def query (ask : Json → MVarId → MetaM Json) (request : Request) : IO Json := do
+  (← request.goal).run (← request.limits) (ask (request.params.getObjValD "params"))
+
+end Swarm

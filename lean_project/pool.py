@@ -1,0 +1,83 @@
+"""Warm Lean servers, one for each set of imports."""
+
+import itertools
+import os
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import anyio
+from anyio.abc import TaskGroup
+
+from lean_project.cache import Report
+from lean_project.document import Document
+from lean_project.errors import BadInput
+from lean_project.lake import FileSetup
+from lean_project.server import LeanServer
+from lean_project.source import Source
+from lean_project.tasks import background
+
+IDLE_SERVERS = 2
+MEMORY_SHARE = 0.4  # of the machine's, for one server
+
+
+class ServerPool:
+    def __init__(self, tasks: TaskGroup, report: Report, memory_limit: int | None) -> None:
+        self.servers: list[LeanServer] = []  # the last used comes last
+        self._tasks = tasks
+        self._report = report
+        self._memory_limit = memory_limit or int(
+            MEMORY_SHARE * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        )
+        self._documents = itertools.count()
+        self._users: Counter[LeanServer] = Counter()
+
+    @asynccontextmanager
+    async def open(self, setup: FileSetup, source: Source, seconds: float | None = None) -> AsyncIterator[Document]:
+        """Elaborate a file, within `seconds` once the server is built, on a server that has its imports."""
+        document = await self._elaborate(setup, source, seconds)
+        try:
+            yield document
+        finally:
+            document.close()
+            self._users[document.server] -= 1
+            self._trim()
+
+    async def _elaborate(self, setup: FileSetup, source: Source, seconds: float | None) -> Document:
+        alike = [server for server in reversed(self.servers) if _place(server.setup) == _place(setup)]
+        while True:
+            server = alike.pop(0) if alike else LeanServer(setup, self._tasks, self._report, self._memory_limit)
+            document = Document(server, next(self._documents), setup, source)
+            self._users[server] += 1
+            status = None
+            try:
+                await server.start()
+                with anyio.move_on_after(seconds):
+                    status = await document.load()
+            finally:
+                self.servers = [*(other for other in self.servers if other is not server), server]
+                if status != "open":
+                    self._users[server] -= 1
+            if status == "open":
+                return document
+            if status == "bad header":
+                raise BadInput("\n".join(message.located(setup.path) for message in document.errors))
+            if status is None:
+                raise TimeoutError
+
+    def _trim(self) -> None:
+        for server in [server for server in self.servers if not self._users[server]][:-IDLE_SERVERS]:
+            server.stop()
+            self.servers.remove(server)
+            del self._users[server]
+
+
+def _place(setup: FileSetup) -> object:
+    """A server may read only what the file that started it could, so it serves only files that can read the same."""
+    return setup.toolchain.prefix, setup.project, set(setup.readable) - {setup.path}
+
+
+@asynccontextmanager
+async def open_pool(report: Report, memory_limit: int | None = None) -> AsyncIterator[ServerPool]:
+    async with background() as tasks:
+        yield ServerPool(tasks, report, memory_limit)

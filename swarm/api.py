@@ -1,0 +1,109 @@
+"""`prove` and `bench` for Python programs. The command line calls these."""
+
+import os
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import anyio
+import msgspec
+
+from lean_project.cache import Report
+from lean_project.errors import BadInput
+from lean_project.pool import open_pool
+from lemma_store import events
+from lemma_store.journal import Journal
+from lemma_store.library import Library
+from swarm.find_adapter import find_adapter
+from swarm.home import default_library, runs_folder
+from swarm.proving import prove_file
+from swarm.results import FileResult, RunResult
+from swarm.run import Run
+from swarm.selection import Target, find_targets
+from swarm.settings import Settings
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+@dataclass(frozen=True)
+class Observer:
+    """What a caller hears of a run while it goes on."""
+
+    report: Report = lambda message: None
+    on_start: Callable[[Journal], None] = lambda journal: None
+    on_event: Callable[[events.Event], None] = lambda event: None
+    on_file: Callable[[FileResult], None] = lambda result: None
+
+
+def prove(paths: Paths, settings: Settings | None = None, observer: Observer | None = None) -> RunResult:
+    """Fill the holes of Lean files in place. Raises `BadInput` if the paths or settings are wrong."""
+    return anyio.run(prove_async, paths, settings, observer)
+
+
+def bench(paths: Paths, settings: Settings | None = None, observer: Observer | None = None) -> RunResult:
+    """Like `prove`, but no file is edited, and each starts with an empty library unless the settings name one."""
+    return anyio.run(prove_async, paths, settings, observer, "bench")
+
+
+async def prove_async(
+    paths: Paths,
+    settings: Settings | None = None,
+    observer: Observer | None = None,
+    command: events.RunCommand = "prove",
+    stop: anyio.Event | None = None,
+) -> RunResult:
+    """Setting `stop` ends the search, and keeps what is proved."""
+    settings, observer = settings or Settings(), observer or Observer()
+    targets = await find_targets([paths] if isinstance(paths, str | os.PathLike) else paths, observer.report)
+    if settings.output and len(targets) > 1:
+        raise BadInput(f"--output takes one file, and there are {len(targets)}")
+    is_isolated = command == "bench" and not settings.library
+    if command == "bench":
+        settings = msgspec.structs.replace(settings, write=bool(settings.output), use_library=not is_isolated)
+    async with open_run(command, targets, settings, observer, stop) as (run, journal):
+        files: list[FileResult] = []
+        for target in targets:
+            if run.stop.is_set():
+                break
+            with Library(None) as empty:
+                files.append(await prove_file(replace(run, library=empty) if is_isolated else run, target))
+            observer.on_file(files[-1])
+        result = RunResult(run=journal.run, files=files, stopped=run.stop.is_set())
+    if settings.theorems and not any(file.goals or file.errors for file in files) and not result.stopped:
+        raise BadInput(
+            f"no declaration called {' or '.join(settings.theorems)} has a `sorry`; --list shows those that do"
+        )
+    return result
+
+
+@asynccontextmanager
+async def open_run(
+    command: events.RunCommand,
+    targets: Sequence[Target],
+    settings: Settings,
+    observer: Observer,
+    stop: anyio.Event | None = None,
+) -> AsyncIterator[tuple[Run, Journal]]:
+    adapter = find_adapter(settings.adapter)
+    library_path = Path(settings.library or default_library()) if settings.use_library else None
+    with Library(library_path) as library, Journal.create(runs_folder()) as journal:
+
+        def record(event: events.Event) -> None:
+            journal.append(event)
+            observer.on_event(event)
+
+        paths, encoded = [str(target.path) for target in targets], msgspec.json.encode(settings).decode()
+        record(events.RunStarted(command, paths, encoded, str(Path.cwd()), os.getpid()))
+        observer.on_start(journal)
+        status: events.RunStatus = "failed"
+        try:
+            async with open_pool(observer.report) as pool:
+                run = Run(settings, adapter, library, pool, record, observer.report, journal.take_commands)
+                run.stop = stop or run.stop
+                for name in run.worker_names:
+                    record(events.AgentStarted(name, "symbolic"))
+                yield run, journal
+            status = "stopped" if run.stop.is_set() else "finished"
+        finally:
+            record(events.RunFinished(status))

@@ -1,0 +1,80 @@
+"""Runs `prove` or `bench` in a terminal: progress, Ctrl-C and the report."""
+
+import signal
+import sys
+from dataclasses import dataclass
+
+import anyio
+import msgspec
+
+from lean_project.tasks import background
+from lemma_store.text import printable
+from swarm.api import Observer, prove_async
+from swarm.cli import summary
+from swarm.cli.live_screen import LiveScreen
+from swarm.cli.progress import Progress
+from swarm.results import RunResult
+from swarm.settings import Settings
+
+ABORTED = 130
+
+
+@dataclass(frozen=True)
+class Presentation:
+    is_bench: bool = False
+    as_json: bool = False
+    diff: bool = False
+    tui: bool = True
+
+
+def run_command(paths: list[str], settings: Settings, presentation: Presentation, *, list_only: bool) -> int:
+    with LiveScreen(wanted=presentation.tui and not list_only) as screen:
+        progress = Progress(is_muted=lambda: screen.showing, is_brief=presentation.is_bench)
+        if list_only:
+            from swarm.listing import list_holes
+
+            result: RunResult | None = anyio.run(list_holes, paths, settings, progress.say)
+        else:
+            observer = Observer(progress.say, lambda journal: screen.open_soon(journal.path), progress.notice)
+            result = anyio.run(_until_interrupted, paths, settings, observer, presentation)
+    if result is None:
+        print("swarm: interrupted; the library keeps every lemma that was proved", file=sys.stderr)
+        return ABORTED
+    _print(result, presentation, list_only)
+    return 0 if list_only else result.exit_status
+
+
+async def _until_interrupted(
+    paths: list[str], settings: Settings, observer: Observer, presentation: Presentation
+) -> RunResult | None:
+    """The first signal ends the search and keeps what is proved; the second ends everything."""
+    stop = anyio.Event()
+
+    async def listen() -> None:
+        with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
+            async for _ in signals:
+                if stop.is_set():
+                    tasks.cancel_scope.cancel()
+                stop.set()
+                observer.report("Stopping: checking and saving what is proved. Ctrl-C again quits at once.")
+
+    async with background() as tasks:
+        tasks.start_soon(listen)
+        return await prove_async(paths, settings, observer, "bench" if presentation.is_bench else "prove", stop)
+    return None
+
+
+def _print(result: RunResult, presentation: Presentation, list_only: bool) -> None:
+    for file in result.files:
+        for error in file.errors:
+            print(f"swarm: {printable(error)}" if file.failure else printable(error), file=sys.stderr)
+    if presentation.as_json:
+        sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
+        return
+    lines = summary.listing if list_only else summary.table if presentation.is_bench else summary.report
+    # A patch on standard output must be nothing but the patch, byte for byte, unless a person is reading it.
+    for line in lines(result):
+        print(printable(line), file=sys.stderr if presentation.diff else sys.stdout)
+    if presentation.diff:
+        patch = "".join(file.diff for file in result.files)
+        sys.stdout.buffer.write((printable(patch) if sys.stdout.isatty() else patch).encode())

@@ -1,0 +1,97 @@
+"""Keeps the symbolic workers busy on one file, and stops work that is no longer wanted."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+
+import anyio
+
+from lean_project.tasks import background
+from lemma_store import events
+from swarm.board import Board
+from swarm.plan import Node
+from swarm.run import WORKER_NAME
+from swarm.schedule import Job, Schedule
+from swarm.workers.worker import Worker
+
+
+class Coordinator:
+    def __init__(self, board: Board, workers: Sequence[Worker]) -> None:
+        self.board = board
+        self.effort = 0  # heartbeats so far
+        self._schedule = Schedule(board, workers)
+        self._running: dict[Job, anyio.CancelScope] = {}
+        self._has_moves = True
+        self._is_paused = False
+        self._changed = anyio.Event()
+        board.listeners.append(self._notice)
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Nothing is running, and nothing is left to try or the heartbeats are spent."""
+        return not self._running and not self._has_moves
+
+    def favour(self, node: Node, factor: float = 1) -> None:
+        """Search from this node, or multiply its share of the search."""
+        self._schedule.favour(node, factor)
+        self.wake()
+
+    def pause(self, paused: bool) -> None:
+        self._is_paused = paused
+        self.wake()
+
+    def wake(self) -> None:
+        """Have the workers and everyone in `until` look again."""
+        self._has_moves = True
+        self._signal()
+
+    async def until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            await self._changed.wait()
+
+    @asynccontextmanager
+    async def searching(self) -> AsyncIterator[None]:
+        """The workers run for as long as the block does."""
+        async with background() as tasks:
+            for name in self.board.run.worker_names:
+                tasks.start_soon(self._work, name)
+            yield
+
+    async def _work(self, name: str) -> None:
+        WORKER_NAME.set(name)
+        budget = self.board.run.settings.heartbeats
+        while True:
+            await self.until(lambda: self._has_moves and not self._is_paused)
+            job = self._schedule.take() if budget is None or self.effort < budget else None
+            if job is None:
+                self._has_moves = False
+                self._signal()
+                continue
+            effort = 0
+            try:
+                with anyio.CancelScope() as self._running[job]:
+                    effort = await job.move.run()
+            finally:
+                del self._running[job]
+                self._schedule.finish(job, effort)
+            self.effort += effort
+            self.wake()
+            await anyio.lowlevel.checkpoint()
+
+    def _notice(self, event: events.Event) -> None:
+        plan = self.board.plan
+        match event:
+            case events.RouteAdded(parent=parent):
+                self._schedule.changed(plan.nodes[parent])
+            case events.Proved(node=number) | events.Refuted(node=number) | events.Dropped(node=number):
+                for node in (plan.nodes[number], *(route.parent for route in plan.nodes[number].uses)):
+                    self._schedule.changed(node)
+                for job, scope in self._running.items():
+                    if not plan.is_wanted(job.node):
+                        scope.cancel()
+            case _:
+                return
+        self.wake()
+
+    def _signal(self) -> None:
+        self._changed.set()
+        self._changed = anyio.Event()

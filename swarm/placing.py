@@ -1,0 +1,111 @@
+"""Puts the proofs of a plan into the text of its file, keeping only what the verdict passes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from lean_project.document import Hole
+from lean_project.layout import fill_edits, helpers_edit
+from lean_project.messages import Command
+from lean_project.server import Lost, Refused
+from lean_project.source import Edit, Source, edited
+from lean_project.verdict import Judge, Status, Verdict
+from swarm.board import Board
+from swarm.plan import Case, Node
+from swarm.script import Scripts
+
+
+@dataclass(frozen=True)
+class Fill:
+    hole: Hole
+    script: str
+    lemmas: tuple[Node, ...]  # each after those that it cites
+    cautious: bool = False
+
+
+@dataclass(frozen=True)
+class Placed:
+    source: Source
+    fills: dict[Hole, Fill]
+    refused: dict[Hole, str]  # why
+    verdict: Verdict | None  # None if there was nothing to judge
+
+
+class Placer:
+    def __init__(self, board: Board, judge: Judge) -> None:
+        self.scripts = Scripts()
+        self._board = board
+        self._judge = judge
+        self._source = board.document.source
+        self._refused: dict[Hole, str] = {}
+
+    async def place(self, holes: Sequence[Hole]) -> Placed:
+        fills = [fill for hole in holes if (fill := self._fill(hole))]
+        verdict = await self._verdict(fills) if fills else None
+        if verdict and not _passes(verdict, fills):
+            fills = [kept for fill in fills if (kept := await self._fitted(fill))]
+            fills, verdict = await self._bisect([], None, fills)
+        source = self._source.with_edits(self._edits(fills))
+        return Placed(source, {fill.hole: fill for fill in fills}, self._refused, verdict)
+
+    def _fill(self, hole: Hole) -> Fill | None:
+        nodes = self._board.nodes_of(hole)
+        if not nodes or not all(map(self.scripts.route, nodes)):
+            return None
+        script = self.scripts.for_gap([Case(node, node.goal) for node in nodes])
+        return Fill(hole, script, tuple(self.scripts.lemmas(*nodes)))
+
+    def _edits(self, fills: Sequence[Fill]) -> list[Edit]:
+        helpers: dict[Command, dict[Node, None]] = {}
+        for fill in fills:
+            for lemma in fill.lemmas:
+                helpers.setdefault(lemma.hole.command, {})[lemma] = None
+        text = self._source.text
+        above = [helpers_edit(text, command, map(self.scripts.theorem, lemmas)) for command, lemmas in helpers.items()]
+        return above + fill_edits(text, [(fill.hole.gap, fill.script, fill.cautious) for fill in fills])
+
+    async def _verdict(self, fills: Sequence[Fill]) -> Verdict:
+        return await self._judge.check(edited(self._source.text, self._edits(fills)).decode())
+
+    async def _fitted(self, fill: Fill) -> Fill | None:
+        """The fill in a layout with which its own command elaborates. That is much quicker than a verdict."""
+        command, document, text = fill.hole.command, self._board.document, self._source.text
+        known = sum(command.start <= error.start <= command.stop for error in document.errors)
+        margin = " " * len(text[text.rfind(b"\n", 0, command.start) + 1 : command.start].decode())
+        for layout in (fill, replace(fill, cautious=True)):
+            [edit] = fill_edits(text, [(fill.hole.gap, fill.script, layout.cautious)])
+            filled = text[command.start : edit.start].decode() + edit.text + text[edit.stop : command.stop].decode()
+            whole = "\n\n".join([*map(self.scripts.theorem, fill.lemmas), margin + filled])
+            try:
+                messages = (await document.elaborate(fill.hole.gap.goals[0], whole)).messages
+            except (Lost, Refused) as error:
+                self._refused[fill.hole] = f"Lean gave no answer on the proof in place: {error}"
+                return None
+            errors = [message.text for message in messages if message.severity == "error"]
+            if len(errors) <= known:
+                return layout
+            self._refused[fill.hole] = f"the proof that was found fails in place: {errors[0]}"
+        return None
+
+    async def _bisect(
+        self, kept: list[Fill], verdict: Verdict | None, doubted: list[Fill]
+    ) -> tuple[list[Fill], Verdict | None]:
+        """`kept`, whose verdict is given, with as many of `doubted` as pass together with it."""
+        if not doubted:
+            return kept, verdict
+        together = await self._verdict(kept + doubted)
+        if _passes(together, kept + doubted):
+            return kept + doubted, together
+        if len(doubted) == 1:
+            forbidden = (each.reason for each in together.declarations if each.status == Status.FORBIDDEN)
+            self._refused[doubted[0].hole] = (
+                f"the verdict refused the proof: {next(iter((*together.damage, *forbidden)))}"
+            )
+            return kept, verdict
+        half = len(doubted) // 2
+        kept, verdict = await self._bisect(kept, verdict, doubted[:half])
+        return await self._bisect(kept, verdict, doubted[half:])
+
+
+def _passes(verdict: Verdict, fills: Sequence[Fill]) -> bool:
+    filled = {fill.hole.command.start for fill in fills}
+    return verdict.intact and not any(d.status == Status.FORBIDDEN and d.start in filled for d in verdict.declarations)

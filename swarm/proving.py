@@ -1,0 +1,80 @@
+"""Proves the files of a run one after another, and writes what the verdict passes."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from lean_project.errors import BadInput, EnvironmentFailure
+from lean_project.source import Source, check_writable, write_atomically
+from lemma_store import events
+from swarm.results import FileResult
+from swarm.run import Run
+from swarm.selection import Target
+from swarm.workbench import open_workbench
+
+PLACINGS = 3  # for a file that the user keeps saving
+REPLAY_SECONDS = 15
+
+
+async def prove_file(run: Run, target: Target) -> FileResult:
+    """A file that cannot be worked on gives a result with a `failure`."""
+    started = time.monotonic()
+    try:
+        result = await _prove_and_write(run, target)
+    except BadInput as error:
+        result = FileResult(path=str(target.path), seconds=0, errors=[str(error)], failure="bad input")
+    except TimeoutError:
+        message = f"{target.path}: Lean did not get through the file in {run.settings.timeout:g} s; raise --timeout"
+        result = FileResult(path=str(target.path), seconds=0, errors=[message])
+    except (EnvironmentFailure, OSError) as error:
+        result = FileResult(path=str(target.path), seconds=0, errors=[f"{target.path}: {error}"], failure="environment")
+    result.seconds = round(time.monotonic() - started, 3)
+    for goal in result.goals:
+        proof = "\n\n".join([*goal.helpers, goal.proof or ""])
+        run.record(events.GoalFinished(result.path, goal.node, goal.name, goal.line, goal.status, goal.seconds, proof))
+    run.record(events.FileFinished(result.path, result.seconds))
+    return result
+
+
+async def _prove_and_write(run: Run, target: Target) -> FileResult:
+    settings = run.settings
+    destination = Path(settings.output) if settings.output else target.path
+    is_in_place = destination.resolve() == target.path.resolve()
+    patch: FileResult | None = None
+    for _ in range(PLACINGS):
+        try:
+            source = Source.read(target.path)
+            async with open_workbench(run, target, source) as bench:
+                if settings.write and (bench.roots or not is_in_place):
+                    check_writable(destination)
+                await bench.search()
+                result, solved = await bench.finish()
+        except BadInput:
+            if patch is None:
+                raise
+            break
+        if not settings.write or (is_in_place and solved.raw == source.raw):
+            return result
+        if write_atomically(destination, solved.raw, expected=source.raw if is_in_place else None):
+            result.written = str(destination)
+            return result
+        # The library has every proof by now, so placing them in the new text is a replay.
+        run.report(f"{target.path} changed during the run; placing the proofs again")
+        patch = result
+        timeout = REPLAY_SECONDS + 2 * (time.monotonic() - bench.searched) + 2 * (bench.opened - bench.started)
+        names = tuple(goal.name for goal in result.goals) if target.lines else settings.theorems
+        run = replace(run, settings=msgspec.structs.replace(settings, timeout=timeout, theorems=names))
+        target = replace(target, lines=())
+    assert patch
+    return _leave_patch(target.path, patch)
+
+
+def _leave_patch(path: Path, result: FileResult) -> FileResult:
+    places = (path.with_name(f"{path.name}.swarm{number or ''}.patch") for number in range(1000))
+    place = next(place for place in places if not place.exists())
+    write_atomically(place, result.diff.encode())
+    result.written = str(place)
+    result.errors.append(f"{path} changed during the run and was left alone; the proofs are in {place}")
+    return result

@@ -1,0 +1,213 @@
+"""Chooses the next move.
+
+Every alternative gets a share of the effort that halves with each unit of its cost, so a wrong turn with many branches
+takes only its share. A helper lemma is a task of its own, with a share that depends on how much waits for it.
+"""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from swarm.board import Board
+from swarm.plan import Node, Route
+from swarm.workers.worker import Move, Worker
+
+
+class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
+    quantum: int = 400  # the heartbeats that an untried move is expected to take
+    overhead: int = 30  # the cost of any move beyond Lean's own
+    decisive_lemma: float = 0.8  # the share of a lemma in an outline with nothing else missing
+    other_lemma: float = 0.15
+    outlined: float = 0.25  # what is left to a goal that waits only for lemmas
+    progress_bonus: float = 1  # taken off the cost of a route, in proportion to its finished cases
+    most_depth: int = 24
+    most_nodes: int = 50_000  # in one file; past it only lemmas and waiting moves are worked on
+
+
+@dataclass(eq=False)
+class _Agenda:
+    waiting: list[tuple[float, int, Move]] = field(default_factory=list)
+    keys: set[Hashable] = field(default_factory=set)
+    knowledge: int | None = None
+    is_blocked: bool = False
+    idle_at: int = -1  # the knowledge at which nothing at or beneath the node could start
+
+
+@dataclass(eq=False)
+class Job:
+    node: Node
+    move: Move
+    charged: list[object]  # the nodes, routes and root whose effort it counts towards
+
+
+class Schedule:
+    def __init__(self, board: Board, workers: Sequence[Worker]) -> None:
+        self._board = board
+        self._workers = workers
+        self._policy = board.run.adapter.section("search", SearchPolicy)
+        self._agendas: dict[Node, _Agenda] = defaultdict(_Agenda)
+        self._effort: dict[object, float] = defaultdict(float)
+        self._shares: dict[Node, float] = {}  # of the roots
+        self._queue: list[tuple[float, int, Node]] = []
+        self._resting: dict[Node, None] = {}  # roots with nothing to start
+        self._rested_at = 0
+        self._tasks: dict[Node, dict[Node, float]] = {}  # for each root, the lemmas that it waits for
+        self._outlined: dict[Node, bool] = {}
+        self._order = 0
+
+    def favour(self, node: Node, factor: float = 1) -> None:
+        """Search from this node, or multiply its share if that already goes on."""
+        is_new = node not in self._shares
+        self._shares[node] = self._shares.get(node, 1) * factor
+        if is_new:
+            self._effort["root", node] = self._queue[0][0] * self._shares[node] if self._queue else 0
+            self._enqueue(node)
+
+    def changed(self, node: Node) -> None:
+        """Something happened at the node, so it and all above it deserve another look."""
+        for touched in (node, *self._board.plan.above(node)):
+            self._agendas[touched].idle_at = -1
+            self._outlined.pop(touched, None)
+            self._tasks.pop(touched, None)
+            if touched in self._resting:
+                self._wake(touched)
+
+    def take(self) -> Job | None:
+        if self._rested_at != self._board.knowledge:
+            self._rested_at = self._board.knowledge
+            for root in list(self._resting):
+                self._wake(root)
+        while self._queue:
+            root = heapq.heappop(self._queue)[2]
+            if not root.is_open:
+                continue
+            if job := self._from_root(root):
+                self._charge(job, self._policy.quantum)
+                self._enqueue(root)
+                return job
+            self._resting[root] = None
+        return None
+
+    def finish(self, job: Job, effort: int) -> None:
+        self._charge(job, effort + self._policy.overhead - self._policy.quantum)
+        agenda = self._agendas[job.node]
+        agenda.knowledge = None
+        if job.move.blocking:
+            agenda.is_blocked = False
+        for touched in (job.node, *self._board.plan.above(job.node)):
+            self._agendas[touched].idle_at = -1
+            if touched in self._resting:
+                self._wake(touched)
+
+    def _wake(self, root: Node) -> None:
+        del self._resting[root]
+        self._enqueue(root)
+
+    def _enqueue(self, root: Node) -> None:
+        heapq.heappush(self._queue, (self._effort["root", root] / self._shares[root], root.id, root))
+
+    def _charge(self, job: Job, effort: float) -> None:
+        for account in job.charged:
+            self._effort[account] += effort
+
+    def _from_root(self, root: Node) -> Job | None:
+        if root not in self._tasks:
+            self._tasks[root] = self._tasks_beneath(root)
+        tasks = self._tasks[root]
+        for task in sorted(tasks, key=lambda task: (self._effort[task] + self._policy.quantum) / tasks[task]):
+            if job := self._beneath(task):
+                job.charged.append(("root", root))
+                return job
+        return None
+
+    def _tasks_beneath(self, root: Node) -> dict[Node, float]:
+        policy = self._policy
+        shares: dict[Node, float] = {}
+        seen: set[tuple[Node, bool]] = set()
+        frontier = [(-1.0, root.id, True, root)]
+        while frontier:
+            negated, _, is_decisive, node = heapq.heappop(frontier)
+            if node.kind != "case" or node is root:
+                if node in shares:
+                    continue
+                shares[node] = -negated * (policy.outlined if self._is_outlined(node) else 1)
+                is_decisive = True
+            if (node, is_decisive) in seen:
+                continue
+            seen.add((node, is_decisive))
+            for route in node.routes:
+                if not route.is_alive:
+                    continue
+                decides = is_decisive and self._is_outline(route)
+                share = negated * (policy.decisive_lemma if decides else policy.other_lemma)
+                for child in route.subgoals:
+                    if child.is_open and child.routes:
+                        heapq.heappush(frontier, (negated, child.id, decides, child))
+                for lemma in route.lemmas:
+                    if lemma.is_open:
+                        heapq.heappush(frontier, (share, lemma.id, True, lemma))
+        return shares
+
+    def _is_outlined(self, node: Node) -> bool:
+        """Whether it would be proved if lemmas and other holes were."""
+        if node not in self._outlined:
+            routes = (route for route in node.routes if route.is_alive)
+            self._outlined[node] = node.state == "proved" or any(map(self._is_outline, routes))
+        return self._outlined[node]
+
+    def _is_outline(self, route: Route) -> bool:
+        return not route.is_unfounded and all(map(self._is_outlined, route.subgoals))
+
+    def _beneath(self, node: Node) -> Job | None:
+        agenda, policy = self._agendas[node], self._policy
+        if not node.is_open or agenda.is_blocked or agenda.idle_at == self._board.knowledge:
+            return None
+        self._refill(node, agenda)
+        routes = [route for route in node.routes if route.is_alive and (route.cases or route.gaps)]
+        superseded = max((route.supersedes for route in routes), default=0)
+        move_level = math.inf
+        if agenda.waiting:
+            cost, _, move = agenda.waiting[0]
+            move_level = -math.inf if move.blocking else cost + superseded + math.log2(policy.quantum)
+        levels = [(self._level(route) + superseded - route.supersedes, route.id, route) for route in routes]
+        for level, _, route in sorted(levels):
+            if level >= move_level:
+                break
+            for child in sorted(route.subgoals, key=self._burden):
+                if job := self._beneath(child):
+                    job.charged += [route, node]
+                    return job
+        if not agenda.waiting:
+            agenda.idle_at = self._board.knowledge
+            return None
+        move = heapq.heappop(agenda.waiting)[2]
+        agenda.keys.discard(move.key)
+        agenda.is_blocked = move.blocking
+        return Job(node, move, [node])
+
+    def _level(self, route: Route) -> float:
+        subgoals = route.subgoals
+        finished = sum(map(self._is_outlined, subgoals)) / len(subgoals)
+        return (
+            route.cost - self._policy.progress_bonus * finished + math.log2(self._effort[route] + self._policy.quantum)
+        )
+
+    def _burden(self, node: Node) -> float:
+        return (self._effort[node] + self._policy.quantum) / (self._policy.outlined if self._is_outlined(node) else 1)
+
+    def _refill(self, node: Node, agenda: _Agenda) -> None:
+        is_too_deep = len(node.history) > self._policy.most_depth
+        is_too_many = node.kind == "case" and len(self._board.plan.nodes) > self._policy.most_nodes
+        if agenda.knowledge == self._board.knowledge or is_too_deep or is_too_many:
+            return
+        agenda.knowledge = self._board.knowledge
+        for worker in self._workers:
+            for move in worker.moves(node):
+                if move.key not in agenda.keys:
+                    self._order += 1
+                    agenda.keys.add(move.key)
+                    heapq.heappush(agenda.waiting, (move.cost, self._order, move))

@@ -1,0 +1,57 @@
+"""Which files and holes the user asked for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+
+from lean_project.cache import Report
+from lean_project.document import Hole
+from lean_project.errors import BadInput
+from lean_project.folder import lean_files
+from lean_project.source import Source
+
+
+@dataclass(frozen=True)
+class Target:
+    path: Path
+    lines: tuple[int, ...] = ()  # all holes if empty
+    is_named: bool = True  # by the user, rather than found in a folder
+
+
+async def find_targets(paths: Iterable[str | PathLike[str]], report: Report) -> list[Target]:
+    """Each path is a file, `File.lean:LINE` or a folder. A file that is named twice is worked on once."""
+    targets: dict[Path, Target] = {}
+    for text in (fspath(path) for path in paths):
+        name, _, line = text.rpartition(":")
+        if Path(text).is_dir():
+            found = [Target(file, is_named=False) for file in await lean_files(Path(text), report)]
+            if not found:
+                raise BadInput(f"{text}: the folder has no .lean files")
+        elif name and line.isdecimal() and not Path(text).exists():
+            found = [Target(Path(name), (int(line),))]
+        else:
+            found = [Target(Path(text))]
+        for target in found:
+            earlier = targets.setdefault(target.path.resolve(), target)
+            lines = (*earlier.lines, *target.lines) if earlier.lines and target.lines else ()
+            targets[target.path.resolve()] = Target(earlier.path, lines, earlier.is_named or target.is_named)
+    return list(targets.values())
+
+
+def select_holes(holes: Sequence[Hole], source: Source, target: Target, theorems: Sequence[str]) -> list[Hole]:
+    """A line means the holes on it or, if it has none, those of the declaration that it is in."""
+    chosen = [hole for hole in holes if not theorems or any(is_called(hole.name, name) for name in theorems)]
+    if not target.lines:
+        return chosen
+    wanted: set[Hole] = set()
+    for line in target.lines:
+        around = [h for h in holes if source.line_of(h.command.start) <= line <= source.line_of(h.command.stop)]
+        if not around:
+            raise BadInput(f"{target.path}:{line}: there is no `sorry` on this line or in its declaration")
+        wanted.update([hole for hole in around if hole.line == line] or around)
+    return [hole for hole in chosen if hole in wanted]
+
+
+def is_called(full_name: str, name: str) -> bool:
+    return f".{full_name}".endswith(f".{name}")

@@ -1,0 +1,37 @@
+"""What a user can set for a run."""
+
+import os
+from collections.abc import Mapping
+
+import msgspec
+from msgspec import Struct
+
+from lean_project.errors import BadInput
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    theorems: tuple[str, ...] = ()  # only the holes of these declarations
+    seed: int = 0
+    timeout: float | None = None  # seconds for each file; by default it grows with the number of holes
+    heartbeats: int | None = None  # for each file; with one worker, such a run repeats exactly
+    workers: int | None = None  # by default, one for each core
+    output: str | None = None  # write here, not in place
+    write: bool = True
+    library: str | None = None  # by default, the one under SWARM_HOME
+    use_library: bool = True
+    adapter: str = "default"
+    symbolic: bool = True
+    polish: bool = True
+    allowed_axioms: tuple[str, ...] = ()
+
+    @classmethod
+    def given(cls, values: Mapping[str, object]) -> "Settings":
+        try:
+            return msgspec.convert(values, cls)
+        except msgspec.ValidationError as error:
+            raise BadInput(f"bad setting: {error}") from error
+
+    @property
+    def worker_count(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.workers or cores or 1

@@ -1,0 +1,58 @@
+"""Obeys what a watcher leaves in the run's inbox."""
+
+import anyio
+
+from lean_project.document import BadStatement
+from lemma_store import events
+from swarm.coordinator import Coordinator
+
+POLL_SECONDS = 0.1
+RAISE_FACTOR = 4
+USER = "user"
+
+
+async def obey(coordinator: Coordinator) -> None:
+    """Runs until cancelled."""
+    async with anyio.create_task_group() as tasks:
+        while True:
+            await anyio.sleep(POLL_SECONDS)
+            for command in coordinator.board.run.take_commands():
+                tasks.start_soon(_obey, coordinator, command)
+
+
+async def _obey(coordinator: Coordinator, command: events.Command) -> None:
+    board = coordinator.board
+    match command:
+        case events.Stop():
+            board.run.stop.set()
+        case events.Pause() | events.Unpause():
+            coordinator.pause(isinstance(command, events.Pause))
+            board.emit(events.Paused(isinstance(command, events.Pause)))
+        case events.Hint(text=text, node=number):
+            board.emit(events.Said("team" if number is None else f"node-{number}", USER, text, number))
+        case events.Raise() | events.Drop() | events.TryTactic() | events.AddLemma():
+            await _obey_on_node(coordinator, command)
+    coordinator.wake()
+
+
+async def _obey_on_node(
+    coordinator: Coordinator, command: events.Raise | events.Drop | events.TryTactic | events.AddLemma
+) -> None:
+    board = coordinator.board
+    node = board.plan.nodes.get(command.node)
+    if node is None or not node.is_open:
+        board.emit(events.Notice(f"node {command.node} is no longer open"))
+        return
+    match command:
+        case events.Raise():
+            coordinator.favour(node, RAISE_FACTOR)
+            board.emit(events.Notice(f"node {node.id} now gets more of the search"))
+        case events.Drop():
+            board.plan.drop(node)
+        case events.TryTactic(tactic=tactic):
+            await board.attempt(node, tactic, by=USER, step=USER, lemmas=board.lemmas_for(node), explain=True)
+        case events.AddLemma(statement=statement):
+            try:
+                coordinator.favour(await board.propose(statement, near=node, name="helper", by=USER), RAISE_FACTOR)
+            except BadStatement as error:
+                board.emit(events.Attempted(node.id, USER, USER, statement, "failed", 0, error=str(error)))

@@ -1,0 +1,143 @@
+"""One file from opening to verdict."""
+
+import difflib
+import hashlib
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+
+from lean_project.document import Document, Hole
+from lean_project.errors import BadInput
+from lean_project.lake import setup_file
+from lean_project.source import Source
+from lean_project.tasks import background
+from lean_project.verdict import Judge, open_judge
+from lemma_store import events
+from swarm.board import Board
+from swarm.coordinator import Coordinator
+from swarm.outcomes import goal_results
+from swarm.placing import Placer
+from swarm.plan import Node
+from swarm.polish import polish
+from swarm.results import FileResult, GoalResult
+from swarm.run import Run
+from swarm.selection import Target, is_called, select_holes
+from swarm.steering import obey
+from swarm.workers.roster import open_workers
+
+MAX_HOLES = 10_000
+BASE_SECONDS = 60  # of search, when the user sets no time-out
+SECONDS_PER_HOLE = 5
+POLISH_SECONDS = 3
+POLISH_SECONDS_PER_HOLE = 0.5
+
+
+@dataclass
+class Workbench:
+    target: Target
+    board: Board
+    coordinator: Coordinator
+    judge: Judge
+    holes: list[Hole]  # those that the user asked for
+    started: float  # by `time.monotonic`
+
+    def __post_init__(self) -> None:
+        self.roots: list[Node] = [node for hole in self.holes for node in self.board.nodes_of(hole)]
+        self._unsettled = list(self.roots)
+        self.opened = self.searched = time.monotonic()
+
+    @property
+    def deadline(self) -> float:
+        timeout = self.board.run.settings.timeout
+        return (
+            self.started + timeout if timeout else self.opened + max(BASE_SECONDS, SECONDS_PER_HOLE * len(self.holes))
+        )
+
+    @property
+    def is_settled(self) -> bool:
+        while self._unsettled and not self._unsettled[-1].is_open:
+            self._unsettled.pop()
+        return not self._unsettled
+
+    @asynccontextmanager
+    async def searching(self) -> AsyncIterator[None]:
+        """The symbolic workers run, and watchers are obeyed, for as long as the block does."""
+        for root in self.roots:
+            self.coordinator.favour(root)
+        async with self.coordinator.searching(), background() as tasks:
+            tasks.start_soon(obey, self.coordinator)
+            yield
+
+    async def search(self) -> None:
+        """Until every goal is settled, nothing is left to try, time is up or the user stops the run."""
+        coordinator, stop = self.coordinator, self.board.run.stop
+
+        async def wake_on_stop() -> None:
+            await stop.wait()
+            coordinator.wake()
+
+        async with self.searching(), background() as tasks:
+            tasks.start_soon(wake_on_stop)
+            with anyio.move_on_after(self.deadline - time.monotonic()):
+                await coordinator.until(lambda: self.is_settled or coordinator.is_exhausted or stop.is_set())
+
+    async def finish(self) -> tuple[FileResult, Source]:
+        """Polish and judge what is proved so far. Gives the new text, and writes nothing."""
+        board, self.searched = self.board, time.monotonic()
+        if board.run.settings.polish:
+            with anyio.move_on_after(POLISH_SECONDS + POLISH_SECONDS_PER_HOLE * len(self.holes)):
+                await polish(board, self.roots)
+        placed = await Placer(board, self.judge).place(self.holes)
+        goals = goal_results(board, self.holes, placed, self.started, self.searched) + self._hidden_goals()
+        path, document = self.target.path, board.document
+        result = FileResult(path=str(path), seconds=0, goals=sorted(goals, key=lambda goal: goal.line))
+        result.errors = [error.located(path) for error in document.errors]
+        result.diff = _diff(path, document.source, placed.source)
+        return result, placed.source
+
+    def _hidden_goals(self) -> list[GoalResult]:
+        document, theorems = self.board.document, self.board.run.settings.theorems
+        reason = "it uses `sorry` through a macro or tactic, so there is no place to put a proof"
+        return [
+            GoalResult(name=command.name, line=document.source.line_of(command.start), status="open", reason=reason)
+            for command in document.commands
+            if command.hides_sorry and not self.target.lines
+            if not theorems or any(is_called(command.name, name) for name in theorems)
+        ]
+
+
+@asynccontextmanager
+async def open_workbench(run: Run, target: Target, source: Source) -> AsyncIterator[Workbench]:
+    """Raises `BadInput` for a file that cannot be worked on, and `TimeoutError` if Lean is too slow on it."""
+    settings = run.settings
+    setup = await setup_file(target.path, run.report)
+    async with (
+        open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms) as judge,
+        run.pool.open(setup, source, settings.timeout) as document,
+    ):
+        run.record(events.FileOpened(str(target.path), hashlib.sha256(source.raw).hexdigest()))
+        _check(document, target)
+        holes = select_holes(document.holes, source, target, settings.theorems)
+        board = Board(run, str(target.path), document)
+        async with open_workers(board) as workers:
+            yield Workbench(target, board, Coordinator(board, workers), judge, holes, document.began)
+
+
+def _check(document: Document, target: Target) -> None:
+    if document.errors and not any(hole.gap.goals for hole in document.holes):
+        more = f"\n(and {len(document.errors) - 1} more errors)" if len(document.errors) > 1 else ""
+        raise BadInput(document.errors[0].located(target.path) + more)
+    if len(document.holes) > MAX_HOLES:
+        raise BadInput(f"{target.path}: {len(document.holes)} holes are more than the limit of {MAX_HOLES}")
+
+
+def _diff(path: Path, old: Source, new: Source) -> str:
+    def lines(source: Source) -> list[str]:
+        *whole, last = source.raw.decode().split("\n")
+        return [f"{line}\n" for line in whole] + ([f"{last}\n\\ No newline at end of file\n"] if last else [])
+
+    return "".join(difflib.unified_diff(lines(old), lines(new), str(path), str(path)))

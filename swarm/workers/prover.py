@@ -1,0 +1,119 @@
+"""Runs the adapter's steps: closes goals, and splits them into routes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from msgspec import Struct
+
+from lean_project.messages import Choice
+from lemma_store import events
+from swarm.board import Board, Premise
+from swarm.plan import Node
+from swarm.tactic import Tactic, slots_of
+from swarm.workers.steps import SkillStep, traits_of
+from swarm.workers.worker import Move
+
+_NO_CHOICE = Choice("", {}, 0)
+
+
+class ProverPolicy(Struct, frozen=True, forbid_unknown_fields=True):
+    choices: int = 6  # of one kind, for one step
+    rank_cost: float = 0.25  # for each better choice of the same kind
+    retry_factor: int = 5
+    retry_cost: float = 3.5
+    most_heartbeats: int = 100_000  # half of Lean's default, so that a proof has room to spare
+    lemmas: int = 40  # proved helpers that one tactic is given
+
+
+class Prover:
+    def __init__(self, board: Board, steps: Sequence[SkillStep]) -> None:
+        self._board = board
+        self._steps = steps
+        self._policy = board.run.adapter.section("prover", ProverPolicy)
+        self._slots = {entry: slots_of(entry.step.tactic) for entry in steps}
+        self._spent: dict[Node, dict[tuple[str, bool], float]] = defaultdict(dict)  # heartbeats that did not suffice
+        self._retries: dict[Node, list[Move]] = defaultdict(list)
+        self._offered: dict[Node, int] = {}
+        board.sources["lemmas"] = self._proved_lemmas
+        board.listeners.append(self._notice)
+
+    @classmethod
+    async def create(cls, board: Board, steps: Sequence[SkillStep]) -> "Prover":
+        """Leaves out the steps that need a tactic which the file does not import."""
+        goal = next((goal for hole in board.document.holes for goal in hole.gap.goals), None)
+        wanted = sorted({tactic for entry in steps for tactic in entry.step.needs})
+        known = await board.document.query(goal, "known_tactics", wanted, set[str]) if goal and wanted else set()
+        return cls(board, [entry for entry in steps if known.issuperset(entry.step.needs)])
+
+    def moves(self, node: Node) -> Iterator[Move]:
+        yield from self._retries.pop(node, ())
+        board = self._board
+        if self._offered.get(node) == board.knowledge:
+            return
+        is_first = node not in self._offered
+        self._offered[node] = board.knowledge
+        traits = traits_of(node)
+        for entry in self._steps:
+            step, uses = entry.step, node.history.count(entry.group)
+            applies = traits.issuperset(step.when) and traits.isdisjoint(step.unless) and uses < step.most
+            if not applies or not (is_first or any(slot in board.sources for slot in self._slots[entry])):
+                continue
+            for rank, choice in enumerate(self._choices(node, step.each)):
+                cost = step.cost + choice.penalty + rank * self._policy.rank_cost + uses * step.repeat_cost
+                yield Move((entry.name, rank), cost, partial(self._run, node, entry, choice, cost, step.heartbeats))
+
+    def _choices(self, node: Node, kind: str) -> list[Choice]:
+        if not kind:
+            return [_NO_CHOICE]
+        offered = [choice for choice in node.goal.choices if choice.kind == kind]
+        return sorted(offered, key=lambda choice: choice.penalty)[: self._policy.choices]
+
+    async def _run(self, node: Node, entry: SkillStep, choice: Choice, cost: float, heartbeats: int) -> int:
+        step, board = entry.step, self._board
+        served = {slot: await board.sources[slot](node) for slot in self._slots[entry] if slot in board.sources}
+        lists: Mapping[str, Sequence[str]] = {
+            **node.goal.lists,
+            **{s: [p.text for p in ps] for s, ps in served.items()},
+        }
+        tactic = Tactic.from_template(step.tactic, choice.slots, lists)
+        key, spent = (str(tactic), step.closes), self._spent[node]
+        heartbeats = min(heartbeats, self._policy.most_heartbeats)
+        if max(spent.get(key, 0), spent.get((key[0], False), 0)) >= heartbeats:
+            return 0
+        spent[key] = math.inf
+        result = await board.attempt(
+            node,
+            tactic,
+            by=board.run.worker_name(),
+            step=entry.name,
+            group=entry.group,
+            lemmas=list(dict.fromkeys(p.lemma for premises in served.values() for p in premises if p.lemma)),
+            heartbeats=heartbeats,
+            closes=step.closes,
+            cost=cost,
+        )
+        if result.route and not result.route.leans and not result.route.is_unfounded:
+            result.route.supersedes = max(result.route.supersedes, step.supersedes)
+        if result.attempt.outcome == "timeout":
+            spent[key] = heartbeats
+            if step.retries and heartbeats < self._policy.most_heartbeats:
+                more, later = heartbeats * self._policy.retry_factor, cost + self._policy.retry_cost
+                self._retries[node].append(
+                    Move((*key, more), later, partial(self._run, node, entry, choice, later, more))
+                )
+        return result.attempt.heartbeats
+
+    async def _proved_lemmas(self, node: Node) -> list[Premise]:
+        known = _definitions(node)
+        proved = (lemma for lemma in self._board.lemmas_for(node) if lemma.state == "proved")
+        return [Premise(lemma.name, lemma) for lemma in proved if _definitions(lemma) <= known][-self._policy.lemmas :]
+
+    def _notice(self, event: events.Event) -> None:
+        if isinstance(event, events.Proved) and self._board.plan.nodes[event.node].kind == "lemma":
+            self._board.knowledge += 1
+
+
+def _definitions(node: Node) -> set[str]:
+    return {*node.goal.lists.get("definitions", ()), *node.goal.lists.get("equations", ())}
