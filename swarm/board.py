@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # A heartbeat limit stops nearly everything. This is for what allocates nothing, and is loose enough for a busy machine.
 BASE_SECONDS = 5
-SECONDS_PER_HEARTBEAT = 0.0005
+SECONDS_PER_HEARTBEAT = 0.001
 
 
 @dataclass(frozen=True)

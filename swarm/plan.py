@@ -3,17 +3,15 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+import networkx as nx
 
 from lean_project.document import Helper, Hole
 from lean_project.messages import Gap, Goal
 from lemma_store import events
 from lemma_store.events import Event, NodeKind
 from swarm.tactic import Tactic
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 State = Literal["open", "proved", "refuted", "dropped"]
 
@@ -97,55 +95,30 @@ class Plan:
     def __init__(self, file: str, emit: Callable[[Event], None]) -> None:
         self.file = file
         self.nodes: dict[int, Node] = {}
+        self.graph: nx.MultiDiGraph[int] = nx.MultiDiGraph()  # an edge for each child of each live route
         self._emit = emit
 
     def add(self, node: Node, by: str) -> Node:
         self.nodes[node.id] = node
+        self.graph.add_node(node.id)
         goal, line = node.goal, node.hole.line
         self._emit(
             events.NodeAdded(node.id, self.file, node.kind, node.key, node.name, goal.statement, goal.text, line, by)
         )
         return node
 
-    def reaches(self, start: Node, end: Node) -> bool:
-        """Whether some live route from `start` leads down to `end`."""
-        if start is end:
-            return True
-        if not (start.is_open and start.routes and end.uses):
-            return False
-        import networkx as nx
-
-        return start.id in self.graph and end.id in self.graph and nx.has_path(self.graph, start.id, end.id)
-
     def above(self, node: Node) -> list[Node]:
         """The nodes with a live route down to this one, which it therefore cannot use."""
-        found = [node]
-        seen = {node}
-        for below in found:
-            parents = {route.parent: None for route in below.uses if route.is_alive and route.parent not in seen}
-            seen.update(parents)
-            found += parents
-        return found[1:]
-
-    @cached_property
-    def graph(self) -> "nx.MultiDiGraph[int]":
-        """The live routes, as edges keyed by route. Made on first use: an easy proof is over before networkx loads."""
-        import networkx as nx
-
-        live = (route for node in self.nodes.values() for route in node.routes if route.is_alive)
-        graph: nx.MultiDiGraph[int] = nx.MultiDiGraph()
-        graph.add_edges_from(edge for route in live for edge in _edges(route))
-        return graph
+        return [self.nodes[number] for number in sorted(nx.ancestors(self.graph, node.id))] if node.uses else []
 
     def link(self, route: Route) -> None:
         parent, children = route.parent, route.children
-        if any(self.reaches(child, parent) for child in children):
+        if not {parent, *self.above(parent)}.isdisjoint(children):
             raise Circular
         parent.routes.append(route)
         for child in children:
             child.uses.append(route)
-        if "graph" in self.__dict__:
-            self.graph.add_edges_from(_edges(route))
+        self.graph.add_edges_from(_edges(route))
         ids, lemmas = [child.id for child in children], [lemma.id for lemma in route.lemmas]
         self._emit(events.RouteAdded(route.id, parent.id, ids, str(route.tactic), route.by, route.step, lemmas))
         if dead := next((child for child in children if child.state in ("refuted", "dropped")), None):
@@ -213,8 +186,7 @@ class Plan:
 
     def _retire(self, route: Route) -> None:
         route.is_alive = False
-        if "graph" in self.__dict__:
-            self.graph.remove_edges_from(_edges(route))
+        self.graph.remove_edges_from(_edges(route))
 
 
 def _edges(route: Route) -> Iterator[Any]:

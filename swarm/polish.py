@@ -7,7 +7,7 @@ from swarm.plan import Node, Route
 from swarm.script import Scripts
 from swarm.tactic import premise_name
 
-SLACK_HEARTBEATS = 1500  # a shorter list may make a step this much slower, beyond twice its time
+SLACK_HEARTBEATS = 300  # a shorter list may make a step this much slower, beyond twice its time
 
 
 async def polish(board: Board, nodes: list[Node]) -> None:

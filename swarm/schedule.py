@@ -18,8 +18,8 @@ from swarm.workers.worker import Move, Worker
 
 
 class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
-    quantum: int = 400  # the heartbeats that an untried move is expected to take
-    overhead: int = 30  # the cost of any move beyond Lean's own
+    quantum: int = 80  # the heartbeats that an untried move is expected to take
+    overhead: int = 10  # the cost of any move beyond Lean's own
     decisive_lemma: float = 0.8  # the share of a lemma in an outline with nothing else missing
     other_lemma: float = 0.15
     outlined: float = 0.25  # what is left to a goal that waits only for lemmas

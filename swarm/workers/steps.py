@@ -17,7 +17,7 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
     needs: tuple[str, ...] = ()  # tactics that the file must import
     closes: bool = False  # it counts only if no goal remains
     cost: float = 2
-    heartbeats: int = 4000
+    heartbeats: int = 1000
     group: str = ""  # steps of a group share `most` and `repeat_cost`; its own name if empty
     most: int = 3  # uses of the group on the way from a hole or lemma down to the goal
     repeat_cost: float = 0  # added for each such use

@@ -84,6 +84,27 @@ def isolate (scope : Scope) (goal : MVarId) : MetaM (Except String NamedGoal) :=
   let (named, names) ← nameHypotheses copy
   return .ok { goal := ← Goal.save scope named, names, tag }
 
+/-- What was in force at a `sorry`. An info tree's own context is from later, and may hold the finished theorem. -/
+structure Site where
+  env : Environment
+  options : Options
+  openDecls : List OpenDecl
+  deriving TypeName
+
+private def elabSorryWithSite : Term.TermElab := fun stx expectedType? => do
+  let site : Site := { env := ← getEnv, options := ← getOptions, openDecls := ← getOpenDecls }
+  pushInfoLeaf (.ofCustomInfo { stx, value := .mk site })
+  Term.elabSorry stx expectedType?
+
+initialize Term.termElabAttribute.addBuiltin ``Parser.Term.sorry ``Term.elabSorry elabSorryWithSite
+
+/-- The last for each position, since it has all the constants of the earlier ones. -/
+private def sites (trees : PersistentArray InfoTree) : Std.HashMap Nat Site :=
+  trees.foldl (init := {}) fun found tree => tree.foldInfo (init := found) fun _ info found => Id.run do
+    let .ofCustomInfo { stx, value } := info | found
+    let (some position, some site) := (stx.getPos?, value.get? Site) | found
+    found.insert position.byteIdx site
+
 private structure Sighting where
   context : ContextInfo
   goal : MetaM MVarId
@@ -109,14 +130,14 @@ private def sightings (trees : PersistentArray InfoTree) : Std.HashMap Nat (Arra
 /-- `base?` is for gaps in a candidate, whose environment has more than the file's. -/
 def findGaps (before : Frontend.Point) (text : FileMap) (stx : Syntax) (trees : PersistentArray InfoTree)
     (base? : Option Environment := none) : IO (Array Gap) := do
-  let sighted := sightings trees
+  let (sighted, sites) := (sightings trees, sites trees)
   (written text stx).filterMapM fun gap => do
-    let some sightings := sighted[gap.start]? | return none
+    let (some sightings, some site) := (sighted[gap.start]?, sites[gap.start]?) | return none
     let mut gap := gap
     let mut seen : Array Expr := #[]
     for { context, goal, crowded } in sightings do
-      let env := context.env.setExporting false
-      let scope := { context with before, base := base?.getD env : Scope }
+      let env := site.env.setExporting false
+      let scope := { site with before, currNamespace := context.currNamespace, base := base?.getD env : Scope }
       let result ← scope.run { env, ngen := context.ngen } context.mctx {} do
         match ← isolate scope (← goal) with
         | .ok named => return Except.ok (named, ← closedType named.goal.id)
