@@ -1,4 +1,4 @@
-"""A library as JSON Lines: a header, then one record a line. Failed searches stay behind, as they depend on a machine."""
+"""A library as JSON Lines: a header, then one record a line. Failed searches depend on a machine, and stay."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -72,6 +72,9 @@ class Library:
             time.time(),
         )
 
+    def forget(self, key: str) -> None:
+        self.database.execute("DELETE FROM lemmas WHERE key = ?", key)
+
     def count_hit(self, key: str) -> None:
         """Lemmas that were of use are served first, and pruned last."""
         self.database.execute("UPDATE lemmas SET hits = hits + 1, used = ? WHERE key = ?", time.time(), key)
@@ -85,10 +88,10 @@ class Library:
     def refutation(self, key: str) -> Refutation | None:
         return self._one(Refutation, key)
 
-    def has_failed(self, search: Failure) -> bool:
-        """Has the same searcher already failed, given at least as long?"""
-        query = "SELECT 1 FROM failures WHERE key = ? AND searcher = ? AND seconds >= ?"
-        return bool(self.database.execute(query, *msgspec.structs.astuple(search)))
+    def failed_searchers(self, key: str, seconds: float) -> set[str]:
+        """Those that have failed on it, given at least so long."""
+        query = "SELECT searcher FROM failures WHERE key = ? AND seconds >= ?"
+        return {searcher for (searcher,) in self.database.execute(query, key, seconds)}
 
     def closure(self, key: str) -> list[Lemma] | None:
         """The lemma, last, after all that it rests on. None if one is missing, or they are circular or too many."""

@@ -29,25 +29,26 @@ class Lemma(Tagged, frozen=True, kw_only=True):
 
     key: str
     name: str
-    statement: str  # closed
+    statement: str  # what follows the name in `theorem`
     script: str
+    locals: tuple[str, ...] = ()  # the variables and hypotheses that the script starts with
     uses: tuple[Use, ...] = ()
     shape: str = ""  # like the key, but blind to what the definitions are called
-    definitions: tuple[Definition, ...] = ()  # those that the statement names, in the order that the shape gives
-    cited: tuple[Definition, ...] = ()  # those that only the script names
+    definitions: tuple[Definition, ...] = ()  # those in the statement
+    spellings: tuple[Definition, ...] = ()  # as the statement and the script write them
     topics: tuple[str, ...] = ()  # what it is about: digests of definitions, or else names from Lean's core
     axioms: tuple[str, ...] = ()
     toolchain: str = ""
     origin: str = ""
-    context: str = ""  # the digest of a `Context`
+    context: str = ""  # the digest of the `Context` that it was proved in
+    offset: int = 0  # of its place there, in bytes
 
 
 class Context(Tagged, frozen=True):
-    """The Lean text that a lemma needs around it in order to compile."""
+    """A file as it was when lemmas were proved in it. An export to Lean takes their definitions from here."""
 
-    imports: tuple[str, ...]
-    before: str
-    after: str
+    path: str
+    text: str
 
     @property
     def digest(self) -> str:

@@ -4,6 +4,7 @@ import itertools
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from lean_project.document import DEFAULT_HEARTBEATS, Document, Helper, Hole
@@ -14,6 +15,8 @@ from swarm.plan import Case, Circular, Node, Plan, Route
 from swarm.tactic import Tactic, premise_name
 
 if TYPE_CHECKING:
+    from swarm.retrieval.access import Retrieval
+    from swarm.reuse.shelf import Shelf
     from swarm.run import Run
 
 # A heartbeat limit stops nearly everything. This is for what allocates nothing, and is loose enough for a busy machine.
@@ -47,10 +50,23 @@ class Board:
         self.listeners: list[Callable[[Event], None]] = []
         self.sources: dict[str, Source] = {}  # fill the list slots of steps, such as {lemmas}
         self.knowledge = 0  # rises when a source has something new, so that steps are tried again
+        self.refused: set[Hole] = set()  # whose proofs did not survive being put in the file
         self._holes: dict[Hole, list[Node]] = {}
         self._cases: dict[tuple[int, str, int], Node] = {}
         self._stated: dict[tuple[int, str], Node] = {}
         self._names: set[str] = set()
+
+    @cached_property
+    def shelf(self) -> "Shelf":
+        from swarm.reuse.shelf import Shelf
+
+        return Shelf(self)
+
+    @cached_property
+    def retrieval(self) -> "Retrieval":
+        from swarm.retrieval.access import Retrieval
+
+        return Retrieval(self)
 
     def emit(self, event: Event) -> None:
         self.run.record(event)
@@ -154,6 +170,7 @@ class Board:
         if attempt.outcome == "split" or attempt.leans or attempt.used:
             return Attempt("failed", attempt.heartbeats, "a refutation may not rest on a `sorry`")
         if attempt.outcome == "closed":
+            node.refutation = script
             self.plan.refute(node, counterexample, by)
         return attempt
 

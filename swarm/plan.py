@@ -32,6 +32,7 @@ class Node:
     proof: "Route | None" = field(default=None, repr=False)
     origin: str | None = None  # where the library had the proof from
     counterexample: str = ""
+    refutation: str = ""  # the script that proves its negation
     lease: "Lease | None" = None
     settled_at: float | None = None
     tried: dict[str, int] = field(default_factory=dict, repr=False)  # attempts, by step
@@ -39,6 +40,11 @@ class Node:
     @property
     def is_open(self) -> bool:
         return self.state == "open"
+
+    @property
+    def is_citable(self) -> bool:
+        """Proved, or served by the library with a proof that is replayed once a route needs it."""
+        return self.state == "proved" or (self.is_open and self.origin is not None)
 
     @property
     def owner(self) -> str | None:

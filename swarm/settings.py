@@ -23,6 +23,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     symbolic: bool = True
     polish: bool = True
     allowed_axioms: tuple[str, ...] = ()
+    search_services: tuple[str, ...] = ()  # loogle or leansearch, with =URL for a server of the user's own
 
     @classmethod
     def given(cls, values: Mapping[str, object]) -> "Settings":

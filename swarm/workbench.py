@@ -24,6 +24,7 @@ from swarm.placing import Placer
 from swarm.plan import Node
 from swarm.polish import polish
 from swarm.results import FileResult, GoalResult
+from swarm.reuse.failures import SKIPPED, FailedSearches
 from swarm.run import Run
 from swarm.selection import Target, is_called, select_holes
 from swarm.steering import obey
@@ -48,6 +49,7 @@ class Workbench:
     def __post_init__(self) -> None:
         self.roots: list[Node] = [node for hole in self.holes for node in self.board.nodes_of(hole)]
         self._unsettled = list(self.roots)
+        self._skipped: list[Node] = []  # the same search failed on them before
         self.opened = self.searched = time.monotonic()
 
     @property
@@ -67,7 +69,8 @@ class Workbench:
     async def searching(self) -> AsyncIterator[None]:
         """The symbolic workers run, and watchers are obeyed, for as long as the block does."""
         for root in self.roots:
-            self.coordinator.favour(root)
+            if root not in self._skipped:
+                self.coordinator.favour(root)
         async with self.coordinator.searching(), background() as tasks:
             tasks.start_soon(obey, self.coordinator)
             yield
@@ -80,10 +83,14 @@ class Workbench:
             await stop.wait()
             coordinator.wake()
 
+        failures = FailedSearches(self.board, self.board.run.settings.timeout or self.deadline - self.opened)
+        self._skipped = await failures.among(self.roots)
         async with self.searching(), background() as tasks:
             tasks.start_soon(wake_on_stop)
             with anyio.move_on_after(self.deadline - time.monotonic()):
                 await coordinator.until(lambda: self.is_settled or coordinator.is_exhausted or stop.is_set())
+        if not stop.is_set():
+            await failures.remember([r for r in self.roots if r not in self._skipped], time.monotonic() - self.opened)
 
     async def finish(self) -> tuple[FileResult, Source]:
         """Polish and judge what is proved so far. Gives the new text, and writes nothing."""
@@ -92,6 +99,8 @@ class Workbench:
             with anyio.move_on_after(POLISH_SECONDS + POLISH_SECONDS_PER_HOLE * len(self.holes)):
                 await polish(board, self.roots)
         placed = await Placer(board, self.judge).place(self.holes)
+        board.refused = placed.refused.keys() - placed.fills.keys()
+        placed.refused.update(dict.fromkeys((node.hole for node in self._skipped), SKIPPED))
         goals = goal_results(board, self.holes, placed, self.started, self.searched) + self._hidden_goals()
         path, document = self.target.path, board.document
         result = FileResult(path=str(path), seconds=0, goals=sorted(goals, key=lambda goal: goal.line))

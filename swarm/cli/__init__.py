@@ -6,6 +6,7 @@ import typer
 
 from swarm.cli.doctor import doctor
 from swarm.cli.failures import exit_status
+from swarm.cli.library import library_app
 from swarm.cli.prove import prove
 from swarm.cli.runs import report, runs, watch
 from swarm.cli.verify import verify
@@ -20,6 +21,7 @@ app.command()(runs)
 app.command()(report)
 app.command()(verify)
 app.command()(doctor)
+app.add_typer(library_app, name="library")
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections import deque
+from functools import cache
 from typing import ClassVar
 
 import anyio
@@ -129,6 +130,7 @@ class LeanSearch(Service):
         return [Hit(".".join(map(str, hit.name)), hit.type or "", "leansearch") for hit in found]
 
 
+@cache
 def service(choice: str) -> Service:
     """From `loogle` or `leansearch`, with `=URL` after it for a server of the user's own."""
     name, _, url = choice.partition("=")

@@ -1,67 +1,90 @@
-"""Stores each proved hole and lemma, and replays what the library already has."""
+"""Looks each hole and lemma up in the library before anyone searches for it, and serves lemmas that may help."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from lean_project.document import BadStatement
-from lemma_store import events
-from lemma_store.records import Lemma, Use
+from msgspec import Struct
+
+from lemma_store.records import Lemma
 from swarm.board import Board
 from swarm.plan import Node
-from swarm.script import Scripts
+from swarm.reuse.keeper import refutation_key
+from swarm.reuse.shelf import NAME
 from swarm.workers.worker import Move
 
-NAME = "library"
+INSTANCE_HEARTBEATS = 500
+# The first is tried on every lemma. The others read better, and are tried when it works.
+INSTANCE_SCRIPTS = ("intros\napply {} <;> assumption", "apply {} <;> assumption", "apply {}")
+REVERSED_INSTANCE_SCRIPTS = ("intros\nsymm\napply {} <;> assumption", "symm\napply {}")
+
+
+class LibraryPolicy(Struct, frozen=True, forbid_unknown_fields=True):
+    cost: float = 1  # of serving lemmas about a hole's definitions
+    lemmas: int = 24  # served for one hole, about definitions from outside Lean's core
+    core_lemmas: int = 6  # and about the core's alone
 
 
 class Librarian:
     def __init__(self, board: Board) -> None:
         self._board = board
+        self._library = board.run.library
+        self._policy = board.run.adapter.section("library", LibraryPolicy)
         self._asked: set[Node] = set()
-        board.listeners.append(self._notice)
 
     def moves(self, node: Node) -> Iterator[Move]:
         if node.kind != "case" and node not in self._asked:
             self._asked.add(node)
-            if closure := self._board.run.library.closure(node.key):
-                yield Move(NAME, -10, partial(self._replay, node, closure), blocking=True)
+            yield Move(NAME, -10, partial(self.recall, node), blocking=True)
+            if node.kind == "hole":
+                yield Move((NAME, "related"), self._policy.cost, partial(self._serve_related, node))
 
-    def store(self, node: Node) -> None:
-        scripts = Scripts()
-        uses = tuple(Use(lemma.name, lemma.key) for lemma in scripts.cited(node))
-        toolchain = self._board.document.setup.toolchain.version
-        origin = f"{self._board.document.setup.path}:{node.hole.line}"
-        self._board.run.library.add(
-            Lemma(
-                key=node.key,
-                name=node.name,
-                statement=node.goal.statement,
-                script=scripts.of(node),
-                uses=uses,
-                toolchain=toolchain,
-                origin=origin,
+    async def recall(self, node: Node) -> int:
+        """Replay a stored proof or refutation of the node's very statement."""
+        shelf, effort, tried = self._board.shelf, 0, set[str]()
+
+        async def replay(*lemmas: Lemma | None) -> None:
+            nonlocal effort
+            for lemma in lemmas:
+                if lemma and node.is_open and lemma.key not in tried:
+                    tried.add(lemma.key)
+                    effort += await shelf.replay(node, lemma)
+
+        await replay(shelf.promised.get(node), self._library.get(node.key))
+        if node.is_open and (refutation := self._library.refutation(refutation_key(node))):
+            attempt = await self._board.refute(
+                node, refutation.script, counterexample=refutation.counterexample, by=NAME
             )
-        )
-
-    async def _replay(self, node: Node, closure: list[Lemma]) -> int:
-        board, effort = self._board, 0
-        helpers: list[Node] = []
-        for stored in closure:
-            try:
-                is_goal = stored is closure[-1]
-                target = (
-                    node if is_goal else await board.propose(stored.statement, near=node, name=stored.name, by=NAME)
-                )
-            except BadStatement:
-                break
-            if target.is_open:
-                result = await board.attempt(target, stored.script, by=NAME, lemmas=helpers, origin=stored.origin)
-                effort += result.attempt.heartbeats
-            helpers.append(target)
+            effort += attempt.heartbeats
+        if node.is_open:
+            await replay(*self._library.shaped((await shelf.subject(node)).shape))
+        shelf.withdraw(node)
         return effort
 
-    def _notice(self, event: events.Event) -> None:
-        if isinstance(event, events.Proved):
-            node = self._board.plan.nodes[event.node]
-            if node.kind != "case" and node.origin is None:
-                self.store(node)
+    async def _serve_related(self, node: Node) -> int:
+        board, policy = self._board, self._policy
+        related = sorted(await board.shelf.related(node), key=lambda lemma: len(lemma.statement))
+        chosen = [lemma for lemma in related if lemma.definitions][: policy.lemmas]
+        chosen += [lemma for lemma in related if not lemma.definitions][: policy.core_lemmas]
+        effort, is_new = 0, False
+        for lemma in chosen:
+            known = len(board.shelf.promised)
+            if node.is_open and (served := await board.shelf.serve(lemma, node)):
+                is_new |= len(board.shelf.promised) > known
+                for scripts in (INSTANCE_SCRIPTS, REVERSED_INSTANCE_SCRIPTS):
+                    effort += await self._as_instance(node, served, scripts)
+        board.knowledge += is_new
+        return effort
+
+    async def _as_instance(self, node: Node, general: Node, templates: tuple[str, ...]) -> int:
+        board, effort, proof = self._board, 0, None
+        for template in templates:
+            script = template.format(general.name)
+            attempt = await board.try_out(node.goal, script, [general], INSTANCE_HEARTBEATS, closes=True)
+            effort += attempt.heartbeats
+            if not attempt.succeeded:
+                break
+            proof = script
+        if proof:
+            await board.attempt(node, proof, by=NAME, step=NAME, lemmas=[general], closes=True)
+            effort += await self.recall(general)
+        return effort

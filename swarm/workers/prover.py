@@ -107,7 +107,7 @@ class Prover:
 
     async def _proved_lemmas(self, node: Node) -> list[Premise]:
         known = _definitions(node)
-        proved = (lemma for lemma in self._board.lemmas_for(node) if lemma.state == "proved")
+        proved = (lemma for lemma in self._board.lemmas_for(node) if lemma.is_citable)
         return [Premise(lemma.name, lemma) for lemma in proved if _definitions(lemma) <= known][-self._policy.lemmas :]
 
     def _notice(self, event: events.Event) -> None:

@@ -58,9 +58,15 @@ def test_a_failure_counts_only_for_the_same_searcher_and_no_more_time():
     library.add_failure(Failure("k", "default", 30))
     library.add_failure(Failure("k", "default", 5))
     asked = [("k", "default", 30), ("k", "default", 10), ("k", "default", 31), ("k", "other", 1), ("j", "default", 1)]
-    assert [library.has_failed(Failure(*search)) for search in asked] == [True, True, False, False, False]
+    assert [who in library.failed_searchers(key, seconds) for key, who, seconds in asked] == [
+        True,
+        True,
+        False,
+        False,
+        False,
+    ]
     library.add(lemma("k"))
-    assert not library.has_failed(Failure("k", "default", 1))
+    assert not library.failed_searchers("k", 1)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +95,7 @@ def test_lemmas_are_found_by_shape_and_by_topic_with_the_useful_first():
 
 
 def test_pruning_keeps_what_the_kept_lemmas_need():
-    needed, spare = Context((), "def a := 1", ""), Context((), "def b := 1", "")
+    needed, spare = Context("A.lean", "def a := 1"), Context("B.lean", "def b := 1")
     library = library_of(lemma("a", context=needed.digest), lemma("old", context=spare.digest), lemma("b", "a"))
     library.put(needed)
     library.put(spare)
@@ -102,7 +108,7 @@ def test_pruning_keeps_what_the_kept_lemmas_need():
 
 def exported(tmp_path):
     library = library_of(lemma("a", statement="1 ≤ 2\n"), lemma("b", "a"))
-    for record in (Context(("Std",), "open Nat", ""), Refutation("r", "n = 0", "decide"), Example("a", (1,), ("p",))):
+    for record in (Context("A.lean", "open Nat"), Refutation("r", "n = 0", "decide"), Example("a", (1,), ("p",))):
         library.put(record)
     (tmp_path / "out.jsonl").write_bytes(b"".join(export_lines(library)))
     return tmp_path / "out.jsonl"

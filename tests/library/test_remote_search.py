@@ -34,6 +34,7 @@ def mock(monkeypatch):
     server.url = f"http://127.0.0.1:{server.server_port}/json"
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield server
+    service.cache_clear()
     server.shutdown()
     server.server_close()
 

@@ -112,12 +112,15 @@ partial def digest (name : Name) : MetaM String := do
 end
 
 /-- Tells apart constants of one document whose content is the same, without using their namespaces. -/
-private def label (declared : Array Name) (name : Name) : MetaM String := do
-  if isMatcherCore (← getEnv) name then return "matcher"
-  let namesakes := declared.takeWhile (· != name) |>.filter (baseName · == baseName name)
-  let own ← digest name
-  let twins ← namesakes.filterM fun other => return declared.contains name && (← digest other) == own
-  return s!"{baseName name} {twins.size}"
+private def label (name : Name) : MetaM String := do
+  let (env, base, own) := (← getEnv, baseName name, ← digest name)
+  if isMatcherCore env name then return "matcher"
+  if env.isImportedConst name then return s!"{base} 0"
+  let namesakes := env.constants.foldStage2 (s := #[]) fun all other _ =>
+    if other != name && baseName other == base then all.push other else all
+  let twins ← namesakes.filterM fun other => pure (env.containsOnBranch other) <&&> (· == own) <$> digest other
+  let declared ← if twins.isEmpty then pure #[] else env.getLocalConstantInfos (skipTheoremSubDecls := true)
+  return s!"{base} {(declared.takeWhile (·.name != name)).countP (twins.contains ·.name)}"
 
 structure Statement where
   /-- Stays the same in another file or namespace. In one document, equal keys mean the same statement. -/
@@ -130,8 +133,7 @@ structure Statement where
 def identify (closedType : Expr) : MetaM Statement := withDefault do
   let { text, constants, .. } ← listing [] [← instantiateMVars closedType]
   let shape := Sha256.hex text
-  let declared := (← (← getEnv).getLocalConstantInfos (skipTheoremSubDecls := true)).map (·.name)
-  return { shape, constants, key := Sha256.hex s!"{shape} {← constants.mapM (label declared)}" }
+  return { shape, constants, key := Sha256.hex s!"{shape} {← constants.mapM label}" }
 
 def key (closedType : Expr) : MetaM String := (·.key) <$> identify closedType
 

@@ -34,10 +34,10 @@ def isPremise (name : Name) : CoreM Bool := do
 
 abbrev ScanM := StateRefT (Std.HashMap Name (Array Name)) CoreM
 
-/-- The premises in a proof, looking inside the auxiliary theorems that tactics make, but not at `omega`'s workings. -/
-partial def usedBy (proof : Expr) : ScanM (Array Name) := do
+/-- The premises among a proof's constants, looking inside the auxiliary theorems that tactics make, but not at `omega`'s workings. -/
+partial def usedAmong (constants : Array Name) : ScanM (Array Name) := do
   let mut used : NameSet := {}
-  for name in proof.getUsedConstants do
+  for name in constants do
     used := used.insertMany (← meaning name)
   return used.toArray
 where
@@ -46,8 +46,9 @@ where
     let mut result := #[]
     if ← isPremise name then result := #[name]
     else if let (.str _ last, some (.thmInfo auxiliary)) := (name, (← getEnv).find? name) then
-      if last.startsWith "_" && !auxiliary.value.getUsedConstants.any (`Lean.Omega).isPrefixOf then
-        result ← usedBy auxiliary.value
+      if last.startsWith "_" then
+        let inside := auxiliary.value.getUsedConstants
+        unless inside.any (`Lean.Omega).isPrefixOf do result ← usedAmong inside
     modify (·.insert name result)
     return result
 
@@ -58,7 +59,7 @@ def entries (names : Array Name) : ScanM (Array Entry) := do
   (← names.filterM (isPremise ·)).mapM fun name => do
     Core.checkInterrupted
     let info ← getConstInfo name
-    let premises ← usedBy (info.value? (allowOpaque := true) |>.getD default)
+    let premises ← usedAmong (info.value? (allowOpaque := true) |>.getD default).getUsedConstants
     return { Entry.of (shownName name) (Features.ofStatement (← getEnv) info.type) with
       premises := premises.map shownName, isSimp := simp.isLemma (.decl name) }
 

@@ -1,5 +1,6 @@
 import Swarm.Channel
 import Swarm.Server.Methods
+import Swarm.Reuse
 import Swarm.Offer.Definitions
 import Swarm.Offer.Induction
 import Swarm.Offer.Logic
@@ -21,7 +22,7 @@ def describe : Methods.Describe := fun document scope survey => do
   -- A goal too odd for one part is still worth the others.
   parts.foldlM (init := {}) fun offer part => tryCatchRuntimeEx (return offer ++ (← part survey)) fun _ => pure offer
 
-def methods : List (String × (Request → IO Json)) := [
+def methods : List (String × (Request → IO Json)) := Reuse.methods ++ [
   ("open", Methods.open describe),
   ("close", Methods.close),
   ("forget", Methods.forget),

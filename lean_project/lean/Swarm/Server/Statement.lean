@@ -49,12 +49,14 @@ def stateHelper (document : Document) (scope : Scope) (unique wanted statement :
   let some info := command.env.findConstVal? name | throw (IO.userError "the statement declares nothing")
   return { helper := { info, env := command.env }, name := unusedName document scope wanted, signature, goal }
 
+def statementOptions (options : Options) : Options :=
+  options.setBool `pp.funBinderTypes true |>.setBool `pp.proofs true |>.setBool `pp.coercions.types true
+    |>.setBool `pp.deepTerms true |>.set `pp.maxSteps 50000
+
 /-- The term as text that elaborates before the enclosing command, where `open … in` does not reach. -/
 def printStatement (scope : Scope) (statement : Expr) : MetaM String := do
   let { currNamespace, openDecls, .. } := scope.before.state.scopes.head!
-  let options := (·.setBool `pp.funBinderTypes true |>.setBool `pp.proofs true |>.setBool `pp.coercions.types true
-    |>.setBool `pp.deepTerms true |>.set `pp.maxSteps 50000)
-  withTheReader Core.Context ({ · with currNamespace, openDecls }) <| withOptions options <| withLCtx {} {} do
+  withTheReader Core.Context ({ · with currNamespace, openDecls }) <| withOptions statementOptions <| withLCtx {} {} do
     return (← ppExpr statement).pretty (width := 100)
 
 /-- The goal that the goal's closed statement is false, in the lowest universes that have data. -/

@@ -1,0 +1,105 @@
+import Swarm.Premises
+import Swarm.Spelling
+import Swarm.Server.Session
+
+/-! The requests of the library and of the premise ranking. -/
+
+namespace Swarm.Reuse
+open Lean Meta Spelling
+
+private def field [FromJson α] (params : Json) (name : String) : MetaM α := ofExcept (params.getObjValAs? α name)
+
+/-- The functions and relations among the constants: the digests of those from outside Lean's core, and the others' names. -/
+private def topics (constants : Array Name) : MetaM (Array String × Array String) := do
+  let env ← getEnv
+  let functions ← constants.filterM fun name => do
+    if !isWritten env name || Features.logic.contains name || isInstanceCore env name then return false
+    return (← getConstInfo name).isDefinition || (← isInductivePredicate name)
+  let (core, other) := functions.partition (Identity.isCore env)
+  return (← other.mapM Identity.digest, core.map toString)
+
+/-- What to ask the library for. -/
+def subject (_ : Json) (goal : MVarId) : MetaM Json := do
+  let closed ← closedType goal
+  let (own, core) ← topics (← beneath closed)
+  return json% { shape: $((← Identity.identify closed).shape), topics: $(own ++ core) }
+
+/-- The goal as what follows a theorem's name, so that a script for the goal is a script for that theorem. -/
+private def signature (goal : MVarId) : MetaM String := do
+  let print (term : Expr) : MetaM String := withOptions statementOptions do return (← ppExpr term).pretty 100 4 4
+  let binders ← (← visibleLocals).mapM fun decl => do
+    let binder := s!"{decl.userName} : {← print decl.type}"
+    return match decl.binderInfo with
+      | .instImplicit => s!"[{binder}] "
+      | .default => s!"({binder}) "
+      | _ => s!"\{{binder}} "
+  let binders := String.join binders.toList
+  return s!"{binders}:{if binders.length > 40 then "\n    " else " "}{← print (← goal.getType)}"
+
+private def entry (goal : MVarId) : MetaM Premises.Entry := do
+  let (env, closed) := (← getEnv, ← closedType goal)
+  return .of "" (Features.ofGoal env closed ((← beneath closed).filter (isOwn env)))
+
+/-- Runs a finished script once more, and says all that the library keeps about it. -/
+def record (request : Request) : IO Json := do
+  let (goal, params) := (← request.goal, request.params.getObjValD "params")
+  let saved ← (← request.workspace).helpers.get
+  goal.run (← request.limits) fun id => do
+    let script ← field params "script"
+    let helpers := (← field params "helpers" : Array (String × String)).filterMap fun (name, id) => saved[id]?.map (name, ·)
+    let statement ← (← field params "signature" : Option String).getDM (signature id)
+    let closed ← closedType id
+    let { shape, constants, .. } ← Identity.identify closed
+    let definitions ← constants.mapM fun name => return (⟨Premises.shownName name, ← Identity.digest name⟩ : Definition)
+    -- A signature cannot hold a `let`, so such a proof is good for this goal alone.
+    let inStatement? ← if (← visibleLocals).any (·.isLet) then pure none else observing? (collect id false statement)
+    let spellings := (inStatement?.getD #[] ++ (← collect id true script)).toList.eraseDups
+    let (own, core) ← topics closed.getUsedConstants
+    let goalEntry ← entry id
+    let .progress progress ← attempt goal.scope id script helpers (recover := false) (mustClose := true)
+      | throwError "the script does not prove its goal"
+    let premises ← Premises.usedAmong progress.constants |>.run' {}
+    let axioms ← progress.constants.flatMapM collectAxioms
+    return json% {
+      statement: $statement, shape: $shape, definitions: $definitions, spellings: $spellings,
+      topics: $(if inStatement?.isNone then #[] else if own.isEmpty then core else own),
+      axioms: $(axioms.toList.eraseDups.map toString), features: $(goalEntry.features),
+      premises: $(premises.map Premises.shownName) }
+
+/-- The text in this goal's names, or null if one of the definitions that it `needs` is missing or has changed. -/
+def translate (params : Json) (goal : MVarId) : MetaM Json := do
+  let near ← beneath (← closedType goal)
+  if ← (← field params "needs" : Array Definition).anyM (Option.isNone <$> locate near ·) then return .null
+  toJson <$> Spelling.translate near (← field params "is_script") (← field params "text") (← field params "spellings")
+    (← field params "renames")
+
+def features (_ : Json) (goal : MVarId) : MetaM Json := toJson <$> entry goal
+
+def modules (_ : Json) (_ : MVarId) : MetaM Json := toJson <$> Premises.modules
+
+def moduleTheorems (params : Json) (_ : MVarId) : MetaM Json := do
+  toJson <$> Premises.ofModules (← ofExcept (fromJson? params))
+
+/-- The proved theorems of the goal's own file that come before it. -/
+def fileTheorems (request : Request) : IO Json := do
+  let (goal, document) := (← request.goal, (← request.workspace).document)
+  goal.run (← request.limits) fun _ => do
+    let names := (← goal.scope.before.state.env.getLocalConstantInfos (skipTheoremSubDecls := true)).map (·.name)
+    let proved ← names.filterM fun name => Premises.isPremise name <&&> (·.isEmpty) <$> Audit.sorrySources document.sorrySources name
+    toJson <$> (Premises.entries proved |>.run' {})
+
+/-- A text for each of the theorems, or null for one that is not here. -/
+private def forTheorems (text : Name → MetaM String) (params : Json) (_ : MVarId) : MetaM Json := do
+  let env ← getEnv
+  toJson <$> (← ofExcept (fromJson? params) : Array String).mapM fun name =>
+    [name.toName, mkPrivateName env name.toName].find? env.contains |>.mapM text
+
+private def statementOf (name : Name) : MetaM String := withLCtx {} {} do
+  return (← ppExpr (← getConstInfo name).type).pretty 1000
+
+def methods : List (String × (Request → IO Json)) := [
+  ("subject", query subject), ("record", record), ("translate", query translate), ("features", query features),
+  ("modules", query modules), ("module_theorems", query moduleTheorems), ("file_theorems", fileTheorems),
+  ("spellings", query (forTheorems spell)), ("statements", query (forTheorems statementOf))]
+
+end Swarm.Reuse
