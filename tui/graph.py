@@ -1,6 +1,6 @@
 """The lemma graph as a watcher knows it. Times are seconds on the run's clock."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,7 +12,9 @@ Status = Literal["open", "claimed", "proved", "refuted", "conditional", "dropped
 ATTEMPTS_KEPT = 30
 WORKING_SECONDS = 1.5  # Symbolic workers claim nothing, so a node counts as theirs for this long after an attempt.
 DEEPEST = 60
-DEPTH_DISCOUNT = 0.8
+SPLIT_DISCOUNT = 0.4  # Splitting again and again proves many base cases and gets nowhere.
+STEP_DISCOUNT = 0.9
+LEMMA_PROMISE = 0.5  # A lemma that nobody has refuted is likely to be provable.
 
 
 @dataclass(eq=False, slots=True)
@@ -64,7 +66,15 @@ class Node:
         return winner.added.tactic if (winner := self.winner) else ""
 
     @property
+    def has_whole_proof(self) -> bool:
+        winner = self.winner
+        return not (winner and self.proof == winner.added.tactic and len(winner.children) > len(winner.added.lemmas))
+
+    @property
     def sharers(self) -> int:
+        """How many nodes cite this lemma or goal. That equal cases merge is not worth a mention."""
+        if self.added.kind == "case":
+            return 0
         return len({route.parent for route in self.used_by if route.killed is None})
 
     def owner(self, now: float) -> str:
@@ -89,7 +99,9 @@ class Node:
         if self.known_promise is None:
             self.known_promise = 0.0  # What a cycle sees.
             if depth < DEEPEST:
-                self.known_promise = DEPTH_DISCOUNT * max((route.promise(depth) for route in self.routes), default=0.0)
+                best = max((route.discount * route.promise(depth) for route in self.routes), default=0.0)
+                floor = LEMMA_PROMISE if self.added.kind == "lemma" else 0.0
+                self.known_promise = floor + (1 - floor) * best
         return self.known_promise
 
     def forget_promise(self) -> None:
@@ -127,6 +139,10 @@ class Route:
         return self.killed is not None and not self.won
 
     @property
+    def discount(self) -> float:
+        return SPLIT_DISCOUNT if len(self.children) - len(self.added.lemmas) > 1 else STEP_DISCOUNT
+
+    @property
     def children_done(self) -> int:
         return sum(child.done for child in self.children)
 
@@ -142,7 +158,8 @@ class Graph:
         self.routes: dict[int, Route] = {}
         self.holes: list[Node] = []
         self.lemmas: list[Node] = []
-        self.counts: Counter[Status] = Counter()
+        self._counts: defaultdict[str, Counter[Status]] = defaultdict(Counter)
+        self._running: defaultdict[str, list[Node]] = defaultdict(list)
         self.revision = 0  # Grows when the shape or a status changes.
 
     def node(self, node_id: int | None) -> Node | None:
@@ -181,15 +198,20 @@ class Graph:
 
     def freeze(self, file: str | None, now: float) -> None:
         """Stop the clocks of a finished file's nodes, or of all."""
-        for node in self.nodes.values():
-            if node.ended is None and file in (None, node.added.file):
-                node.ended = now
+        for path in list(self._running) if file is None else [file]:
+            for node in self._running.pop(path, ()):
+                node.ended = now if node.ended is None else node.ended
+        self.revision += 1
+
+    def counts(self, file: str | None = None) -> Counter[Status]:
+        return sum((counts for path, counts in self._counts.items() if file in (None, path)), Counter())
 
     def _add_node(self, node: Node) -> None:
         self.nodes[node.id] = node
         if node.added.kind != "case":
             (self.holes if node.added.kind == "hole" else self.lemmas).append(node)
-        self.counts["open"] += 1
+        self._counts[node.added.file]["open"] += 1
+        self._running[node.added.file].append(node)
         self.revision += 1
 
     def _add_route(self, route: Route) -> None:
@@ -202,8 +224,8 @@ class Graph:
     def _settle(self, node: Node, status: Status, now: float) -> None:
         if node.ended is None or node.status != status:
             node.ended = now
-        self.counts[node.status] -= 1
-        self.counts[status] += 1
+        self._counts[node.added.file][node.status] -= 1
+        self._counts[node.added.file][status] += 1
         node.status = status
         node.claims.clear()
         self._changed(node)

@@ -130,7 +130,8 @@ class _Builder:
         if not others_unfolded:
             chosen += [route for route in routes if route in self.view.pinned and route not in chosen]
         branches = [self._route(route, depth, route is best) for route in chosen]
-        if rest := [route for route in routes if route not in chosen]:
+        rest = [route for route in routes if route not in chosen]
+        if rest and not (node.done and best and depth):  # Inside a finished proof, the losers are only clutter.
             dead = sum(route.dead for route in rest)
             others.label = count(len(rest), "dead route" if dead == len(rest) else "other route")
             others.label += f", {dead} dead" if 0 < dead < len(rest) else ""

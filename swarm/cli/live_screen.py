@@ -12,9 +12,12 @@ import threading
 from pathlib import Path
 from typing import Self
 
-DELAY_SECONDS = 2.0
+from lemma_store import events
+from lemma_store.journal import Journal
+
+DELAY_SECONDS = 1.5
 CLOSING_SECONDS = 5.0
-INTERRUPTED = 130
+INTERRUPTED = 128 + signal.SIGINT
 
 
 def has_terminal() -> bool:
@@ -28,18 +31,30 @@ def has_terminal() -> bool:
 
 
 class LiveScreen:
-    """Call `open_soon` once the journal exists. Leaving the `with` block gives the terminal back."""
+    """Call `attach` once the journal exists, and `notice` with each event. Leaving the block closes the screen."""
 
     def __init__(self, wanted: bool) -> None:
         self.wanted = wanted and has_terminal()
         self.showing = False
+        self._journal: Journal | None = None
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._closing = threading.Event()
 
-    def open_soon(self, journal: Path) -> None:
-        if self.wanted:
-            threading.Thread(target=self._show, args=(journal,), daemon=True).start()
+    def attach(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def notice(self, event: events.Event) -> None:
+        """The wait begins with the first goal, so that installing Lean or building imports stays in plain sight."""
+        if isinstance(event, events.RunFinished):
+            self._journal = None
+        elif self.wanted and self._journal and isinstance(event, events.NodeAdded):
+            self.wanted = False
+            threading.Thread(target=self._show, args=(self._journal.path,), daemon=True).start()
+
+    def say(self, message: str) -> None:
+        if self._journal:
+            self._journal.append(events.Notice(message))
 
     def __enter__(self) -> Self:
         return self

@@ -2,17 +2,19 @@
 
 import sys
 import time
-from collections.abc import Callable
 
 from lemma_store import events
 from lemma_store.text import printable
+from swarm.cli.live_screen import LiveScreen
+from tui.words import one_line
 
 QUIET_SECONDS = 5
+LEMMA_WIDTH = 120
 
 
 class Progress:
-    def __init__(self, is_muted: Callable[[], bool], is_brief: bool) -> None:
-        self._is_muted = is_muted
+    def __init__(self, screen: LiveScreen, is_brief: bool) -> None:
+        self._screen = screen
         self._is_brief = is_brief
         self._nodes: dict[int, events.NodeAdded] = {}  # holes and lemmas
         self._attempts = 0
@@ -20,10 +22,13 @@ class Progress:
 
     def say(self, message: str) -> None:
         self._spoke = time.monotonic()
-        if not self._is_muted():
+        if self._screen.showing:
+            self._screen.say(message)
+        else:
             print(printable(message), file=sys.stderr, flush=True)
 
     def notice(self, event: events.Event) -> None:
+        self._screen.notice(event)
         match event:
             case events.GoalFinished() if self._is_brief:
                 self._tell(f"{event.status:<11} {event.file}:{event.line}")
@@ -33,8 +38,10 @@ class Progress:
                 self._nodes[event.node] = event
             case events.Proved() | events.Refuted() if node := self._nodes.pop(event.node, None):
                 found = "found a proof of" if isinstance(event, events.Proved) else "refuted"
-                place = f"{node.file}:{node.line}" if node.kind == "hole" else "a helper"
-                self._tell(f"{found} {node.name} ({place})")
+                if node.kind == "hole":
+                    self._tell(f"{found} {node.name} ({node.file}:{node.line})")
+                elif isinstance(event, events.Proved):
+                    self._tell(f"{found} a lemma: {one_line(node.statement, LEMMA_WIDTH)}")
             case events.Attempted():
                 self._attempts += 1
                 if time.monotonic() - self._spoke > QUIET_SECONDS:
@@ -46,4 +53,5 @@ class Progress:
                 self._tell(event.text)
 
     def _tell(self, message: str) -> None:
-        self.say(f"[{time.monotonic() - self._started:5.1f}s] {message}")
+        if not self._screen.showing:
+            self.say(f"[{time.monotonic() - self._started:5.1f}s] {message}")

@@ -10,9 +10,10 @@ import msgspec
 from lean_project.tasks import background
 from lemma_store.text import printable
 from swarm.api import Observer, prove_async
-from swarm.cli import summary
+from swarm.cli.ink import Ink
 from swarm.cli.live_screen import LiveScreen
 from swarm.cli.progress import Progress
+from swarm.cli.summary import Summary
 from swarm.results import RunResult
 from swarm.settings import Settings
 
@@ -29,13 +30,13 @@ class Presentation:
 
 def run_command(paths: list[str], settings: Settings, presentation: Presentation, *, list_only: bool) -> int:
     with LiveScreen(wanted=presentation.tui and not list_only) as screen:
-        progress = Progress(is_muted=lambda: screen.showing, is_brief=presentation.is_bench)
+        progress = Progress(screen, is_brief=presentation.is_bench)
         if list_only:
             from swarm.listing import list_holes
 
             result: RunResult | None = anyio.run(list_holes, paths, settings, progress.say)
         else:
-            observer = Observer(progress.say, lambda journal: screen.open_soon(journal.path), progress.notice)
+            observer = Observer(progress.say, screen.attach, progress.notice)
             result = anyio.run(_until_interrupted, paths, settings, observer, presentation)
     if result is None:
         print("swarm: interrupted; the library keeps every lemma that was proved", file=sys.stderr)
@@ -71,10 +72,13 @@ def _print(result: RunResult, presentation: Presentation, list_only: bool) -> No
     if presentation.as_json:
         sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
         return
-    lines = summary.listing if list_only else summary.table if presentation.is_bench else summary.report
     # A patch on standard output must be nothing but the patch, byte for byte, unless a person is reading it.
-    for line in lines(result):
-        print(printable(line), file=sys.stderr if presentation.diff else sys.stdout)
+    stream = sys.stderr if presentation.diff else sys.stdout
+    words = Summary(Ink.for_stream(stream))
+    for line in (words.listing if list_only else words.table if presentation.is_bench else words.report)(result):
+        print(line, file=stream)
     if presentation.diff:
         patch = "".join(file.diff for file in result.files)
-        sys.stdout.buffer.write((printable(patch) if sys.stdout.isatty() else patch).encode())
+        sys.stdout.buffer.write(
+            (Ink.for_stream(sys.stdout).code(patch, "diff") if sys.stdout.isatty() else patch).encode()
+        )

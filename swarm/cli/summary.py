@@ -1,78 +1,89 @@
-"""The lines that end a run."""
+"""The lines that end a run. All text from files and models goes through the ink."""
 
 import statistics
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
 
+from swarm.cli.ink import Ink
 from swarm.results import FileResult, GoalResult, RunResult
+from tui.words import SYMBOLS
 
-MARKS = {"proved": "✓", "conditional": "~", "refuted": "✗", "open": "?"}
+COLOURS = {"proved": "green", "conditional": "cyan", "refuted": "red", "open": "yellow"}
 STEPS_SHOWN = 6
 
 
-def report(result: RunResult) -> Iterator[str]:
-    for file in result.files:
-        for goal in file.goals:
-            yield _headline(file, goal)
-            yield from (indent(detail, "    ") for detail in _details(goal))
-        if file.written:
-            yield f"Wrote {file.written}"
-    if not any(file.goals or file.errors for file in result.files) and not result.stopped:
-        where = result.files[0].path if len(result.files) == 1 else f"the {len(result.files)} files"
-        yield f"No `sorry` in {where}: there is nothing to prove."
-    yield from _totals(result)
+@dataclass(frozen=True)
+class Summary:
+    ink: Ink
 
+    def report(self, result: RunResult) -> Iterator[str]:
+        for file in result.files:
+            for goal in file.goals:
+                yield self._headline(file, goal)
+                yield from (indent(detail, "    ") for detail in self._details(goal))
+            if file.written:
+                yield self.ink(f"Wrote {file.written}")
+        if not any(file.goals or file.errors for file in result.files) and not result.stopped:
+            where = result.files[0].path if len(result.files) == 1 else f"the {len(result.files)} files"
+            yield self.ink(f"No `sorry` in {where}: there is nothing to prove.")
+        yield from self._totals(result)
 
-def table(result: RunResult) -> Iterator[str]:
-    folders: dict[Path, list[FileResult]] = {}
-    for file in result.files:
-        folders.setdefault(Path(file.path).parent, []).append(file)
-        yield from (_headline(file, goal) for goal in file.goals)
-    for folder, files in folders.items():
-        solved = [file.seconds for file in files if file.goals and file.is_complete]
-        median = f", median {statistics.median(solved):.1f} s" if solved else ""
-        yield f"{folder}: {len(solved)} of {len(files)} files proved{median}"
-    yield from _totals(result)
+    def table(self, result: RunResult) -> Iterator[str]:
+        folders: dict[Path, list[FileResult]] = {}
+        for file in result.files:
+            folders.setdefault(Path(file.path).parent, []).append(file)
+        for folder, files in folders.items():
+            for file in files:
+                for goal in file.goals:
+                    status = self.ink(f"{SYMBOLS[goal.status]} {goal.status:<11}", COLOURS[goal.status])
+                    place = self.ink(f"{Path(file.path).name}:{goal.line}")
+                    yield f"{status} {goal.seconds:5.1f} s  {place}  {self.ink(goal.name, dim=True)}"
+            solved = [file.seconds for file in files if file.goals and file.is_complete]
+            median = f", median {statistics.median(solved):.1f} s" if solved else ""
+            yield self.ink(f"{folder}: {len(solved)} of {len(files)} files proved{median}", bold=True)
+        yield from self._totals(result)
 
+    def listing(self, result: RunResult) -> Iterator[str]:
+        for file in result.files:
+            for goal in file.goals:
+                reason = f" ({goal.reason})" if goal.reason else ""
+                yield self.ink(f"{file.path}:{goal.line} {goal.name}", bold=True) + self.ink(reason)
+                yield from (indent(self.ink.code(text), "    ") for text in goal.remaining)
+        if not any(file.goals for file in result.files):
+            yield "No `sorry` found."
 
-def listing(result: RunResult) -> Iterator[str]:
-    for file in result.files:
-        for goal in file.goals:
-            yield f"{file.path}:{goal.line} {goal.name}" + (f" ({goal.reason})" if goal.reason else "")
-            yield from (indent(text, "    ") for text in goal.remaining)
-    if not any(file.goals for file in result.files):
-        yield "No `sorry` found."
+    def _headline(self, file: FileResult, goal: GoalResult) -> str:
+        served = f", {goal.from_library} from the library" if goal.from_library else ""
+        status = self.ink(f"{SYMBOLS[goal.status]} {goal.status}", COLOURS[goal.status], bold=True)
+        facts = self.ink(f"({file.path}:{goal.line}, {goal.seconds:.1f} s{served})", dim=True)
+        return f"{status} {self.ink(goal.name, bold=True)} {facts}"
 
+    def _details(self, goal: GoalResult) -> Iterator[str]:
+        ink = self.ink
+        if reason := goal.reason:
+            yield ink(reason[:1].upper() + reason[1:] if reason.startswith(("it", "the ")) else reason)
+        yield from (f"{ink.code(helper)}\n" for helper in goal.helpers)
+        if goal.proof:
+            yield ink.code(goal.proof)
+        if goal.counterexample is not None:
+            yield f"Counterexample: {ink(goal.counterexample, 'red')}"
+        for text in goal.remaining:
+            yield f"Stuck at:\n{indent(ink.code(text), '  ')}"
+        for lemma in goal.missing_lemmas:
+            yield f"Would help, and passed its tests:\n{indent(ink.code(lemma), '  ')}"
+        if goal.status == "open" and goal.tried:
+            steps = ", ".join(f"{step} ({count})" for step, count in list(goal.tried.items())[:STEPS_SHOWN] if step)
+            yield ink(f"Tried {sum(goal.tried.values())} times, mostly: {steps}", dim=True)
 
-def _headline(file: FileResult, goal: GoalResult) -> str:
-    served = f", {goal.from_library} from the library" if goal.from_library else ""
-    return f"{MARKS[goal.status]} {goal.status} {goal.name} ({file.path}:{goal.line}, {goal.seconds:.1f} s{served})"
-
-
-def _details(goal: GoalResult) -> Iterator[str]:
-    if goal.reason:
-        yield goal.reason[:1].upper() + goal.reason[1:] if goal.reason.startswith(("it", "the ")) else goal.reason
-    yield from (f"{helper}\n" for helper in goal.helpers)
-    if goal.proof:
-        yield goal.proof
-    if goal.counterexample is not None:
-        yield f"Counterexample: {goal.counterexample}"
-    for text in goal.remaining:
-        yield f"Stuck at:\n{indent(text, '  ')}"
-    for lemma in goal.missing_lemmas:
-        yield f"Would help, and passed its tests:\n{indent(lemma, '  ')}"
-    if goal.status == "open" and goal.tried:
-        steps = ", ".join(f"{step} ({count})" for step, count in list(goal.tried.items())[:STEPS_SHOWN] if step)
-        yield f"Tried {sum(goal.tried.values())} times, mostly: {steps}"
-
-
-def _totals(result: RunResult) -> Iterator[str]:
-    counts = Counter(goal.status for file in result.files for goal in file.goals)
-    if counts:
-        others = "".join(
-            f", {counts[status]} {status}" for status in ("conditional", "refuted", "open") if counts[status]
-        )
-        seconds = sum(file.seconds for file in result.files)
-        yield f"{counts['proved']} of {counts.total()} proved{others} in {seconds:.1f} s (run {result.run})"
+    def _totals(self, result: RunResult) -> Iterator[str]:
+        counts = Counter(goal.status for file in result.files for goal in file.goals)
+        if counts:
+            others = "".join(
+                f", {counts[status]} {status}" for status in ("conditional", "refuted", "open") if counts[status]
+            )
+            seconds = sum(file.seconds for file in result.files)
+            tally = self.ink(f"{counts['proved']} of {counts.total()} proved{others}", bold=True)
+            yield f"{tally} in {seconds:.1f} s {self.ink(f'(run {result.run})', dim=True)}"

@@ -57,6 +57,7 @@ class Terminal:
         self.wait_until(lambda: text in self.text)
 
     def status(self):
-        self.wait_until(lambda: not self.read())
+        while self.read():
+            pass
         self.child.close()
         return self.child.exitstatus

@@ -75,7 +75,7 @@ def test_any_graph_even_with_cycles_fits_its_width_and_hides_no_lemma_from_searc
         state.apply(e.NodeAdded(node, "A.lean", "lemma" if node else "hole", "", "", "", "⊢ p"))
     for event in happenings:
         state.apply(event)
-    assert sum(state.graph.counts.values()) == 7
+    assert sum(state.graph.counts().values()) == 7
     for everything in (False, True):
         for line in lines(state, View(everything=everything), width):
             assert line.cell_len == width

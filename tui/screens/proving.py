@@ -44,7 +44,7 @@ class ProvingScreen(RunScreen):
         self.graph = GraphView(file)
         self.detail, self.agents, self.channels = Detail(), Agents(), Channels()
         self.detail.add_class("-chosen")
-        self._sought = ""
+        self._sought = self._rows = ""
         self._detail_due = False
 
     @property
@@ -61,6 +61,7 @@ class ProvingScreen(RunScreen):
 
     def draw(self) -> None:
         state = self.feed.state
+        self._share_height()
         self.graph.show(state.graph, self.feed.now)
         self.detail.show(self.graph.selected)
         self.agents.show(state, self.feed.now, over=self.feed.moment is None and not self.feed.alive)
@@ -158,6 +159,13 @@ class ProvingScreen(RunScreen):
         if node := self.node:
             self.app.copy_to_clipboard(node.proof or node.added.goal)
             self.notify("Copied the proof." if node.proof else "Copied the goal.", timeout=2)
+
+    def _share_height(self) -> None:
+        """On a wide screen, the graph gets what the agents do not need."""
+        below = max(min(len(self.feed.state.agents), self.size.height // 4), self.size.height // 8) + 2
+        rows = "3fr 2fr" if self.has_class("-narrow") else f"1fr {below}"
+        if rows != self._rows:
+            self._rows = self.query_one("#panels").styles.grid_rows = rows
 
     def _name_graph(self) -> None:
         everything = self.graph.view.everything

@@ -45,7 +45,7 @@ class Detail(VerticalScroll):
         if (subject := branch and branch.key) != self._subject:
             self.scroll_home(animate=False, immediate=True)
         self._subject, self._facts = subject, facts
-        self.border_title = "Route" if route else TITLES[node.added.kind] if node else "Symbols"
+        self.border_title = "Route" if route else f"{TITLES[node.added.kind]} · node {node.id}" if node else "Symbols"
         parts = describe_route(route) if route else describe_node(node) if node else [Text(LEGEND, MUTED)]
         self.body.update(Text("\n").join(parts))
 
@@ -78,7 +78,7 @@ def describe_node(node: Node) -> Iterator[Text]:
     if node.refuted:
         yield from (_heading("Counterexample"), Text(first_lines(node.refuted.counterexample, 40), BAD))
     if node.proof:
-        yield from (_heading("Proof"), highlighted(node.proof))
+        yield from (_heading("Proof" if node.has_whole_proof else "Proof begins"), highlighted(node.proof))
     if added.statement and added.statement != added.goal:
         yield from (_heading("Statement"), highlighted(added.statement))
     if users := list(dict.fromkeys(route.parent for route in node.used_by if not route.dead)):

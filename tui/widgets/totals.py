@@ -35,21 +35,23 @@ class Totals(Lines, can_focus=False):
         mark, colour = PHASES[feed.phase]
         phase = Text.assemble((f"{feed.journal.run}  " if self.width >= ROOMY else " ", MUTED))
         phase.append(f"{mark} {feed.phase}", f"bold {colour}").append(f" {duration(feed.now)} ")
-        self._lines = [(title, phase), (self._progress(state), _spending(state))]
+        self._lines = [(title, phase), (self._progress(state, file), _spending(state))]
         self.redraw(2)
 
     def line(self, index: int) -> Text:
         return spread(*self._lines[index], self.width)
 
-    def _progress(self, state: RunState) -> Text:
+    def _progress(self, state: RunState, file: str | None) -> Text:
         graph, line = state.graph, Text(" ")
         if not graph.nodes:
             return line
-        proved = sum(hole.status == "proved" for hole in graph.holes)
-        line.append(f"{proved}/{len(graph.holes)} goals", f"bold {GOOD if proved == len(graph.holes) else ''}")
+        holes, counts = [hole for hole in graph.holes if file in (None, hole.added.file)], graph.counts(file)
+        proved = sum(hole.status == "proved" for hole in holes)
+        line.append(f"{proved}/{len(holes)} goals", f"bold {GOOD if proved == len(holes) else ''}")
         roomy = self.width >= ROOMY
+        line.append("   nodes:" if roomy else "", MUTED)
         for status in ("proved", "open", "refuted"):
-            line.append("  ").append_text(symbol(status)).append(f" {graph.counts[status]:,}")
+            line.append("  ").append_text(symbol(status)).append(f" {counts[status]:,}")
             line.append(f" {status}" if roomy else "", MUTED)
         line.append("   " if roomy else "  ").append(amount(state.attempt_rate(self.feed.now)))
         line.append(f" attempts/s, {state.attempts:,} in all" if roomy else " tries/s", MUTED)
