@@ -1,0 +1,96 @@
+"""Blanks randomly drawn proofs in a copy of a built Lake project, and counts how many `swarm prove` brings back.
+
+python benchmarks/blanked_proofs.py PROJECT FOLDER [--count 200] [--seconds 5] [--seed 0]
+
+FOLDER is relative to PROJECT. Target: no file that the tool fails to handle. A file is mishandled when the command
+fails, misses a blanked theorem, or writes something with an error that the blanked file did not have.
+"""
+
+import argparse
+import json
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import anyio
+
+from lean_project.folder import lean_files
+from lean_project.lake import setup_file
+from lean_project.outline import outline
+from lean_project.plain.command import check, errors, replaced
+
+
+class Mishandled(Exception):
+    pass
+
+
+async def blank(setup, text, count, rng):
+    commands = (await outline(setup, text.decode(), print)).commands
+    theorems = [each for each in commands if each.proof and not each.errors and not each.has_sorry]
+    drawn = rng.sample(theorems, min(count, len(theorems)))
+    return [each.theorem_name for each in drawn], replaced(text, {each.proof: ":= by sorry" for each in drawn})
+
+
+async def prove(setup, blanked, names, seconds, output):
+    output.write_bytes(blanked)
+    options = ["--json", "--no-library", "--timeout", str(seconds * len(names)), "--output", output]
+    result = subprocess.run([sys.executable, "-m", "swarm", "prove", setup.path, *options], capture_output=True)
+    if result.returncode not in (0, 1) or b"Traceback" in result.stderr:
+        raise Mishandled(f"exit status {result.returncode}: {result.stderr.decode()[-1500:]}")
+    goals = {goal["name"]: goal["status"] for goal in json.loads(result.stdout)["files"][0]["goals"]}
+    if missed := set(names) - goals.keys():
+        raise Mishandled(f"no goal for {sorted(missed)}")
+    if "refuted" in goals.values():
+        raise Mishandled(f"a true theorem was refuted: {goals}")
+    if output.read_bytes() != blanked and (after := errors(await check(setup, output.read_bytes()))):
+        before = errors(await check(setup, blanked))
+        if len(after) > len(before):
+            raise Mishandled(f"new errors: {after - before}")
+    return [goals[name] for name in names]
+
+
+async def main(arguments, scratch):
+    project = shutil.copytree(arguments.project, scratch / "project", symlinks=True)
+    files = await lean_files(project / arguments.folder)
+    rng = random.Random(arguments.seed)
+    # Elaborating every file to list its theorems would take longer than the benchmark, so the word stands in for them.
+    places = [file for file in files for _ in range(file.read_bytes().count(b"theorem "))]
+    rng.shuffle(places)
+    statuses, handled, mishandled = Counter(), set(), set()
+    while places and (wanted := arguments.count - statuses.total()):
+        draw, places = Counter(places[:wanted]), places[wanted:]
+        for file, count in draw.items():
+            setup, text = await setup_file(file, print), file.read_bytes()
+            names, blanked = await blank(setup, text, count, rng)
+            if not names:
+                continue
+            file.write_bytes(blanked)
+            try:
+                found = await prove(setup, blanked, names, arguments.seconds, scratch / "Output.lean")
+                handled.add(file)
+            except Mishandled as error:
+                found = ["mishandled"] * len(names)
+                mishandled.add(file)
+                print(f"MISHANDLED {names}: {error}")
+            file.write_bytes(text)
+            statuses.update(found)
+            print(file.relative_to(project), dict(Counter(found)), flush=True)
+    print(f"\n{statuses['proved']} of {statuses.total()} proofs came back, at {arguments.seconds} s each")
+    print(f"{statuses['conditional']} more were found, but rest on another blanked proof")
+    print(f"files mishandled: {len(mishandled)} of {len(handled | mishandled)} (target 0)")
+    return bool(mishandled)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("project", type=Path)
+    parser.add_argument("folder")
+    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--seconds", type=float, default=5)
+    parser.add_argument("--seed", type=int, default=0)
+    with tempfile.TemporaryDirectory() as folder:
+        sys.exit(anyio.run(main, parser.parse_args(), Path(folder).resolve()))
