@@ -21,7 +21,8 @@ import anyio
 from lean_project.folder import lean_files
 from lean_project.lake import setup_file
 from lean_project.outline import outline
-from lean_project.plain.command import check, errors, replaced
+from lean_project.plain.command import check, errors
+from lean_project.source import Edit, edited
 
 
 class Mishandled(Exception):
@@ -32,7 +33,7 @@ async def blank(setup, text, count, rng):
     commands = (await outline(setup, text.decode(), print)).commands
     theorems = [each for each in commands if each.proof and not each.errors and not each.has_sorry]
     drawn = rng.sample(theorems, min(count, len(theorems)))
-    return [each.theorem_name for each in drawn], replaced(text, {each.proof: ":= by sorry" for each in drawn})
+    return [each.theorem_name for each in drawn], edited(text, [Edit(*each.proof, ":= by sorry") for each in drawn])
 
 
 async def prove(setup, blanked, names, seconds, output):

@@ -27,6 +27,7 @@ class FileSetup:
     setup_json: str  # Lean's `ModuleSetup`
     search_path: tuple[Path, ...]  # without the toolchain's own library
     readable: tuple[Path, ...]  # all that a confined Lean may read of the user's files
+    imports_built_at: int = 0  # changes when one of the project's own compiled imports does
 
 
 class _ModuleSetup(msgspec.Struct, rename="camel"):
@@ -37,11 +38,11 @@ class _ModuleSetup(msgspec.Struct, rename="camel"):
     plugins: list[str | dict[str, str | None]] = []
     options: dict[str, bool | int | str] = {}
 
-    def files(self) -> set[Path]:
+    def files(self, project: Path) -> set[Path]:
         groups = [group for artifacts in self.import_arts.values() for group in artifacts]
         names = [name for group in groups for name in ([group] if isinstance(group, str) else group)]
         plugins = [plugin if isinstance(plugin, str) else plugin["path"] or "" for plugin in self.plugins]
-        return {Path(name) for name in (*names, *self.dynlibs, *plugins)}
+        return {project / name for name in (*names, *self.dynlibs, *plugins)}
 
 
 def project_root(path: Path) -> Path | None:
@@ -71,9 +72,15 @@ async def setup_file(path: Path, report: Report) -> FileSetup:
             f"cannot read what the Lake of Lean {toolchain.version} reports ({error}); "
             f"swarm is tested with Lean {SUPPORTED_VERSION}"
         ) from error
-    folders = {(project / file).parent for file in setup.files()}
+    files = setup.files(project)
+    folders = {file.parent for file in files}
     elsewhere = sorted(folder for folder in folders if not any(map(folder.is_relative_to, search_path)))
-    return FileSetup(path, toolchain, project, setup.name, setup_json, search_path, (path, *search_path, *elsewhere))
+    own = tuple(f"{folder}{os.sep}" for folder in search_path if project_root(folder) == project)
+    built_at = max(
+        (file.stat().st_mtime_ns for file in files if str(file).startswith(own) and file.exists()), default=0
+    )
+    readable = (path, *search_path, *elsewhere)
+    return FileSetup(path, toolchain, project, setup.name, setup_json, search_path, readable, built_at)
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ class ServerPool:
 
 def _place(setup: FileSetup) -> object:
     """A server may read only what the file that started it could, so it serves only files that can read the same."""
-    return setup.toolchain.prefix, setup.project, set(setup.readable) - {setup.path}
+    return setup.toolchain.prefix, setup.project, set(setup.readable) - {setup.path}, setup.imports_built_at
 
 
 @asynccontextmanager

@@ -13,6 +13,8 @@ async def list_holes(paths: list[str], settings: Settings, report: Report) -> Ru
     files = []
     async with open_pool(report) as pool:
         for target in await find_targets(paths, report):
+            if target.can_be_skipped():
+                continue
             source = Source.read(target.path)
             async with pool.open(await setup_file(target.path, report), source) as document:
                 goals = [

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from lean_project.build import BuildFailure
 from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.source import Source, check_writable, write_atomically
 from lemma_store import events
@@ -16,6 +17,7 @@ from swarm.workbench import open_workbench
 
 PLACINGS = 3  # for a file that the user keeps saving
 REPLAY_SECONDS = 15
+FAILURE_LINES = 4
 
 
 async def prove_file(run: Run, target: Target) -> FileResult:
@@ -43,14 +45,12 @@ async def _prove_and_write(run: Run, target: Target) -> FileResult:
     destination = Path(settings.output) if settings.output else target.path
     is_in_place = destination.resolve() == target.path.resolve()
     patch: FileResult | None = None
+    if target.can_be_skipped():
+        return FileResult(path=str(target.path), seconds=0)
     for _ in range(PLACINGS):
         try:
             source = Source.read(target.path)
-            async with open_workbench(run, target, source) as bench:
-                if settings.write and (bench.roots or not is_in_place):
-                    check_writable(destination)
-                await bench.search()
-                result, solved = await bench.finish()
+            result, solved, overhead = await _solve(run, target, source, destination, is_in_place)
         except BadInput:
             if patch is None:
                 raise
@@ -63,12 +63,37 @@ async def _prove_and_write(run: Run, target: Target) -> FileResult:
         # The library has every proof by now, so placing them in the new text is a replay.
         run.report(f"{target.path} changed during the run; placing the proofs again")
         patch = result
-        timeout = REPLAY_SECONDS + 2 * (time.monotonic() - bench.searched) + 2 * (bench.opened - bench.started)
+        timeout = REPLAY_SECONDS + 2 * overhead
         names = tuple(goal.name for goal in result.goals) if target.lines else settings.theorems
         run = replace(run, settings=msgspec.structs.replace(settings, timeout=timeout, theorems=names))
         target = replace(target, lines=())
     assert patch
     return _leave_patch(target.path, patch)
+
+
+async def _solve(
+    run: Run, target: Target, source: Source, destination: Path, is_in_place: bool
+) -> tuple[FileResult, Source, float]:
+    """The result, the new text, and the seconds that went into anything but search."""
+    try:
+        async with open_workbench(run, target, source) as bench:
+            if run.settings.write and (bench.roots or not is_in_place):
+                check_writable(destination)
+            await bench.search()
+            result, solved = await bench.finish()
+        return result, solved, time.monotonic() - bench.searched + bench.opened - bench.started
+    except BuildFailure as failure:
+        from swarm.slow_path import solve_slowly
+
+        cause = "\n".join(str(failure).splitlines()[:FAILURE_LINES])
+        run.report(
+            f"{cause}\nTaking the slow path: a few tactics, with plain `lean`. `swarm doctor --install` says more."
+        )
+    if run.settings.write:
+        check_writable(destination)
+    started = time.monotonic()
+    result, solved = await solve_slowly(run, target, source)
+    return result, solved, time.monotonic() - started
 
 
 def _leave_patch(path: Path, result: FileResult) -> FileResult:

@@ -8,7 +8,8 @@ from pathlib import Path
 from lean_project.cache import Report
 from lean_project.document import Hole
 from lean_project.errors import BadInput
-from lean_project.folder import lean_files
+from lean_project.folder import imports_between, lean_files
+from lean_project.lake import project_root
 from lean_project.source import Source
 
 
@@ -18,9 +19,19 @@ class Target:
     lines: tuple[int, ...] = ()  # all holes if empty
     is_named: bool = True  # by the user, rather than found in a folder
 
+    def can_be_skipped(self) -> bool:
+        """Most files of a project have no hole, and elaborating them all would take as long as building it."""
+        if self.is_named or not self.path.is_file():
+            return False
+        text = self.path.read_bytes()
+        return not any(word in text for word in (b"sorry", b"admit", b"stop"))
+
 
 async def find_targets(paths: Iterable[str | PathLike[str]], report: Report) -> list[Target]:
-    """Each path is a file, `File.lean:LINE` or a folder. A file that is named twice is worked on once."""
+    """Each path is a file, `File.lean:LINE` or a folder. A file that is named twice is worked on once.
+
+    The files of Lake projects come in import order.
+    """
     targets: dict[Path, Target] = {}
     for text in (fspath(path) for path in paths):
         name, _, line = text.rpartition(":")
@@ -36,7 +47,9 @@ async def find_targets(paths: Iterable[str | PathLike[str]], report: Report) -> 
             earlier = targets.setdefault(target.path.resolve(), target)
             lines = (*earlier.lines, *target.lines) if earlier.lines and target.lines else ()
             targets[target.path.resolve()] = Target(earlier.path, lines, earlier.is_named or target.is_named)
-    return list(targets.values())
+    in_projects = [path for path in targets if project_root(path)]
+    order = dict.fromkeys([*await imports_between(in_projects, report), *targets])
+    return [targets[path] for path in order]
 
 
 def select_holes(holes: Sequence[Hole], source: Source, target: Target, theorems: Sequence[str]) -> list[Hole]:

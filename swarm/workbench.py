@@ -105,7 +105,7 @@ class Workbench:
         path, document = self.target.path, board.document
         result = FileResult(path=str(path), seconds=0, goals=sorted(goals, key=lambda goal: goal.line))
         result.errors = [error.located(path) for error in document.errors]
-        result.diff = _diff(path, document.source, placed.source)
+        result.diff = unified_diff(path, document.source, placed.source)
         return result, placed.source
 
     def _hidden_goals(self) -> list[GoalResult]:
@@ -144,7 +144,7 @@ def _check(document: Document, target: Target) -> None:
         raise BadInput(f"{target.path}: {len(document.holes)} holes are more than the limit of {MAX_HOLES}")
 
 
-def _diff(path: Path, old: Source, new: Source) -> str:
+def unified_diff(path: Path, old: Source, new: Source) -> str:
     def lines(source: Source) -> list[str]:
         *whole, last = source.raw.decode().split("\n")
         return [f"{line}\n" for line in whole] + ([f"{last}\n\\ No newline at end of file\n"] if last else [])

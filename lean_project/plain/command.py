@@ -1,7 +1,6 @@
 """Checks a text with the `lean` command alone, confined."""
 
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
@@ -50,9 +49,3 @@ async def check(setup: FileSetup, text: bytes) -> list[Message]:
 def errors(messages: list[Message]) -> set[tuple[int, str]]:
     """By line and text, which filling a hole with one line does not move."""
     return {(message.pos.line, message.data) for message in messages if message.severity == "error"}
-
-
-def replaced(text: bytes, replacements: Mapping[tuple[int, int], str]) -> bytes:
-    for (start, stop), new in sorted(replacements.items(), reverse=True):
-        text = text[:start] + new.encode() + text[stop:]
-    return text

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from lean_project.errors import BadInput
 from lean_project.lake import FileSetup
-from lean_project.plain.command import check, replaced
+from lean_project.plain.command import check
+from lean_project.source import Edit, edited
 
 MAX_PLACES = 200
 _PROBE = (
@@ -24,6 +25,10 @@ class PlainHole:
     is_term: bool
     is_data: bool
 
+    @property
+    def name(self) -> str:
+        return "example" if self.declaration.endswith("_example") else self.declaration
+
     def wrap(self, tactic: str) -> str:
         return _wrap(tactic, self.is_term)
 
@@ -38,7 +43,7 @@ async def find_holes(setup: FileSetup, text: bytes) -> list[PlainHole]:
 async def _probe(setup: FileSetup, text: bytes, span: tuple[int, int]) -> PlainHole | None:
     line = text.count(b"\n", 0, span[0]) + 1
     for is_term in (False, True):
-        for message in await check(setup, replaced(text, {span: _wrap(_PROBE, is_term)})):
+        for message in await check(setup, edited(text, [Edit(*span, _wrap(_PROBE, is_term))])):
             if message.severity == "information" and (answer := _ANSWER.search(message.data)):
                 return PlainHole(span, line, _name(answer[2]), answer[3], is_term, is_data=answer[1] == "Data")
     return None

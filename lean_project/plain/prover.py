@@ -10,8 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from lean_project.lake import FileSetup
-from lean_project.plain.command import LeanCrashed, check, errors, replaced
+from lean_project.plain.command import LeanCrashed, check, errors
 from lean_project.plain.holes import PlainHole
+from lean_project.source import Edit, edited
 
 TACTICS = Path(__file__).with_name("tactics.txt").read_text(encoding="utf-8").splitlines()
 STANDARD_AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
@@ -20,20 +21,25 @@ STANDARD_AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
 async def closed_by(setup: FileSetup, text: bytes, holes: Sequence[PlainHole], tactic: str) -> list[PlainHole]:
     """Those of the holes where the tactic closes every goal that it meets."""
     trial = 'first | ((focus ({0}; done)); trace "swarm closed {1}") | (trace "swarm left {1}"; sorry)'
-    trials = {hole.span: hole.wrap(trial.format(tactic, hole.span[0])) for hole in holes}
+    trials = [Edit(*hole.span, hole.wrap(trial.format(tactic, hole.span[0]))) for hole in holes]
     said: set[str] = set()
     with suppress(LeanCrashed):  # a tactic that crashes Lean has closed nothing
-        said = {message.data for message in await check(setup, replaced(text, trials))}
+        said = {message.data for message in await check(setup, edited(text, trials))}
     return [h for h in holes if f"swarm closed {h.span[0]}" in said and f"swarm left {h.span[0]}" not in said]
 
 
 def filled(text: bytes, fills: dict[PlainHole, str]) -> bytes:
-    return replaced(text, {hole.span: hole.wrap(tactic) if hole.is_term else tactic for hole, tactic in fills.items()})
+    return edited(text, fills_as_edits(fills))
 
 
-async def compiling(setup: FileSetup, text: bytes, fills: dict[PlainHole, str]) -> dict[PlainHole, str]:
+def fills_as_edits(fills: dict[PlainHole, str]) -> list[Edit]:
+    return [Edit(*hole.span, hole.wrap(tactic) if hole.is_term else tactic) for hole, tactic in fills.items()]
+
+
+async def compiling(
+    setup: FileSetup, text: bytes, fills: dict[PlainHole, str], known: set[tuple[int, str]]
+) -> dict[PlainHole, str]:
     """The fills that bring no new error when they are written out exactly."""
-    known = errors(await check(setup, text))
     if errors(await check(setup, filled(text, fills))) <= known:
         return fills
     kept: dict[PlainHole, str] = {}

@@ -34,8 +34,8 @@ def prove(
     allow_axiom: Annotated[list[str] | None, Option(metavar="NAME", help="Accept this axiom too. Repeatable.")] = None,
 ) -> None:
     """Fill the sorrys of Lean files, in place."""
+    from swarm.cli.project_settings import with_project_settings
     from swarm.cli.proving import Presentation, run_command
-    from swarm.settings import Settings
 
     if output and diff:
         raise BadInput("give --output or --diff, not both")
@@ -54,6 +54,7 @@ def prove(
         "symbolic": False if no_symbolic else None,
         "allowed_axioms": tuple(allow_axiom) if allow_axiom else None,
     }
-    settings = Settings.given({name: value for name, value in given.items() if value is not None})
+    chosen: dict[str, object] = {name: value for name, value in given.items() if value is not None}
+    settings = with_project_settings(paths, chosen, is_bench=context.info_name == "bench")
     presentation = Presentation(is_bench=context.info_name == "bench", as_json=as_json, diff=diff, tui=not no_tui)
     raise typer.Exit(run_command(paths, settings, presentation, list_only=list_only))
