@@ -37,7 +37,8 @@ class Bank:
         self._classes: dict[tuple[Sort, Vector], list[Term]] = {}
         self._inverses: dict[Symbol, dict[int, list[Groups]]] = {}
         self._steps = 0
-        for leaf in [*inputs, *(symbol() for symbol in signature if not symbol.parameters)]:
+        leaves: list[Term] = [*inputs, *(symbol() for symbol in signature if not symbol.parameters)]
+        for leaf in leaves:
             self._add(Entry(leaf, vectors.of(leaf), 1))
         for entry in itertools.islice(self._enumerate(), terms):
             self._add(entry)
@@ -80,7 +81,7 @@ class Bank:
         if symbol not in self._inverses:
             # Half of all predicates agree on any test, so searching among them costs much more.
             most = 40 if symbol.result.is_truth else 160
-            self._inverses[symbol] = inverse = defaultdict(list)
+            inverse = self._inverses[symbol] = defaultdict[int, list[Groups]](list)
             groups = [_by_value(self.distinct[sort][:most], 0) for sort in symbol.parameters]
             function = self._vectors.function(symbol)
             for values in itertools.product(*groups):

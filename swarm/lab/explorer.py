@@ -42,9 +42,9 @@ class Explorer:
         self._equal: dict[tuple[App, bool], list[Term]] = {}
         self._conditional: dict[App, list[Finding]] = {}
 
-    def explore(self, goals: Sequence[Claim], avoid: Sequence[Claim]) -> list[Finding]:
-        """Lemmas for these goals, the most promising first. None is an instance of a claim to avoid."""
-        terms = [part for goal in goals for part in reversed(goal.parts)]
+    def explore(self, goal: Claim, avoid: Sequence[Claim]) -> list[Finding]:
+        """Lemmas for the goal, the most promising first. None is an instance of a claim to avoid."""
+        terms = list(reversed(goal.parts))
         found = _Selection(Rewriter(reachable([*terms, *(symbol() for symbol in self.signature)])), avoid)
         tried: dict[App, bool] = {}  # whether each pattern gave a lemma
         policy = self.bench.policy

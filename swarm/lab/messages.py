@@ -29,13 +29,13 @@ class Test(Struct, tag=True):
 
 
 class Explore(Struct, tag=True):
-    goals: list[str]
+    goal: str
     context: list[str]  # goals whose functions may appear in lemmas too
     avoid: list[str]
 
 
 class Generalise(Struct, tag=True):
-    goals: list[str]
+    goal: str
     context: list[str]
     avoid: list[str]
 
@@ -65,3 +65,4 @@ class Proposal(Struct):
     use: Use
     statement: Statement
     key: str  # the same for the same statement
+    mentions: list[str]  # its sorts and symbols

@@ -12,7 +12,7 @@ from swarm.lab.messages import Counterexample, Explore, Generalise, Load, Propos
 from swarm.lab.naming import lemma_name, variable_names
 from swarm.lab.runtime import Value
 from swarm.lab.spelling import as_argument, spell
-from swarm.lab.terms import Claim, Symbol, Term, Var, canonical
+from swarm.lab.terms import Claim, Symbol, Term, Var, canonical, symbols
 from swarm.lab.testing import Experiment
 from swarm.lab.theory import Goal, Theory, reachable
 from swarm.lab.values import can_generate
@@ -36,15 +36,14 @@ class Service:
             return None
         if isinstance(request, Test):
             return self._test(request)
-        goals, context, avoid = (
-            [self._goals[goal].claim for goal in goals] for goals in (request.goals, request.context, request.avoid)
-        )
-        signature = self._bench.signature(part for claim in goals + context for part in claim.parts)
+        goal = self._goals[request.goal].claim
+        context, avoid = ([self._goals[other].claim for other in goals] for goals in (request.context, request.avoid))
+        signature = self._bench.signature(part for claim in (goal, *context) for part in claim.parts)
         if isinstance(request, Explore):
             explorer = self._explorers.setdefault(frozenset(signature), Explorer(self._bench, signature))
-            findings = explorer.explore(goals, avoid)
+            findings = explorer.explore(goal, avoid)
         else:
-            findings = [finding for goal in goals for finding in generalise(self._bench, signature, goal, avoid)]
+            findings = generalise(self._bench, signature, goal, avoid)
         return list(map(_proposal, findings))
 
     def _test(self, request: Test) -> Tested:
@@ -83,7 +82,8 @@ def _proposal(finding: Finding) -> Proposal:
     binders = [(name, variable.sort.id) for variable, name in names.items()]
     statement = Statement(binders, list(map(node, claim.hypotheses)), node(claim.target))
     name = finding.name or lemma_name(claim, finding.use == "permutation")
-    return Proposal(name, finding.use, statement, msgspec.json.encode(statement).decode())
+    mentions = [variable.sort.id for variable in names] + [symbol.id for symbol in symbols(*claim.parts)]
+    return Proposal(name, finding.use, statement, msgspec.json.encode(statement).decode(), mentions)
 
 
 def main() -> None:
@@ -91,7 +91,7 @@ def main() -> None:
     sys.setrecursionlimit(_DEEPEST_RECURSION)
     service = None
     for line in sys.stdin.buffer:
-        request: Request = msgspec.json.decode(line, type=Request)  # type: ignore[arg-type]
+        request: Request = msgspec.json.decode(line, type=Request)
         if isinstance(request, Start):
             service, reply = Service(request), None
         else:

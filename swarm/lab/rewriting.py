@@ -122,4 +122,8 @@ def is_instance(special: Claim, general: Claim) -> bool:
             for hypothesis in special.hypotheses
         )
 
-    return any(match(general.target, target, bound := {}) and assumed(general.hypotheses, bound) for target in targets)
+    for target in targets:
+        bound: dict[Var, Term] = {}
+        if match(general.target, target, bound) and assumed(general.hypotheses, bound):
+            return True
+    return False
