@@ -43,7 +43,7 @@ async def propose(board: Board, node: Node, conjectures: Sequence[Conjecture]) -
             )
         except BadStatement:
             continue  # it names something private or local to the theorem
-        if lemma.state in ("open", "proved") and not board.plan.reaches(lemma, node):
+        if lemma.state in ("open", "proved") and lemma not in statements_above(board, node):
             lemmas[lemma] = conjecture
     return lemmas
 
@@ -51,7 +51,7 @@ async def propose(board: Board, node: Node, conjectures: Sequence[Conjecture]) -
 async def prove_assuming(
     board: Board, node: Node, entry: SkillStep, lists: Mapping[str, Sequence[Node]], cost: float
 ) -> tuple[Route | None, int]:
-    """Run a step with lemmas in its slots. It becomes a route, with as few unproved ones as will do, if it needs any."""
+    """Run a step with lemmas in its slots. If it needs any, it becomes a route with as few unproved as will do."""
     step, by, started = entry.step, board.run.worker_name(), time.monotonic()
     lemmas = list(dict.fromkeys(lemma for listed in lists.values() for lemma in listed))
     names = {slot: [lemma.name for lemma in listed] for slot, listed in lists.items()}

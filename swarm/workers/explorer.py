@@ -1,7 +1,7 @@
 """Runs the steps with `each = "conjectures"`: they assume what the lab conjectures about a stuck goal.
 
-Only a conjecture that a proof used becomes a task. Such a step may use the lists `{rules}` (safe for `simp`), `{oriented}`
-(the same, less those that only reorder) and `{facts}` (the rest).
+Only a conjecture that a proof used becomes a task. Such a step may use the lists `{rules}` (safe for `simp`),
+`{oriented}` (the same, less those that only reorder) and `{facts}` (the rest).
 """
 
 from collections.abc import Iterator, Sequence

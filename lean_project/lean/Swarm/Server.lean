@@ -1,6 +1,7 @@
 import Swarm.Channel
 import Swarm.Server.Methods
 import Swarm.Reuse
+import Swarm.Export.Render
 import Swarm.Offer.Definitions
 import Swarm.Offer.Induction
 import Swarm.Offer.Logic
@@ -30,6 +31,8 @@ def methods : List (String × (Request → IO Json)) := Reuse.methods ++ [
   ("state", Methods.state describe),
   ("negate", Methods.negate describe),
   ("elaborate", Methods.elaborate),
+  ("export_goal", query Export.exportGoal),
+  ("render_statements", query Export.renderStatements),
   ("known_tactics", query Methods.knownTactics)]
 
 def answer (name : String) (request : Request) : BaseIO (String × Json) := do
