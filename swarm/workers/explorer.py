@@ -19,7 +19,7 @@ from swarm.workers.worker import Move
 
 
 class ExplorerPolicy(Struct, frozen=True, forbid_unknown_fields=True):
-    effort: int = 300  # that an exploration counts for, in heartbeats
+    effort: int = 120  # that an exploration counts for, in heartbeats
     second_thoughts: int = 2  # times that a goal is tried again without a lemma that is still unproved
     second_thought_cost: float = 1.5
 

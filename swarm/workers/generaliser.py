@@ -14,7 +14,7 @@ from swarm.workers.worker import Move
 
 
 class GeneraliserPolicy(Struct, frozen=True, forbid_unknown_fields=True):
-    effort: int = 300  # that the lab's work on one goal counts for, in heartbeats
+    effort: int = 120  # that the lab's work on one goal counts for, in heartbeats
     rank_cost: float = 1  # for each better generalisation of the same goal
     chain_cost: float = 1.2  # for each generalisation that the goal is part of
     longest_chain: int = 3

@@ -31,7 +31,7 @@ class RefuterPolicy(Struct, frozen=True, forbid_unknown_fields=True):
         "apply",
         "constructor",
     )  # steps that may leave a false goal
-    tests_per_heartbeat: float = 1
+    tests_per_heartbeat: float = 3
     # Each must settle a statement with no variables left in it.
     evaluators: tuple[str, ...] = ("decide", "simp [{definitions}]", "decide +kernel", "cbv", "grind [{definitions}]")
 
