@@ -78,7 +78,8 @@ def loadHeader (setup : ModuleSetup) (input : Parser.InputContext) : IO (Except 
 
 /-- Imports every constant with its value, the private parts of modules too, and runs none of their code. -/
 def importForKernel (setup : ModuleSetup) (imports : Array Import) : IO Environment :=
-  importModules imports {} (leakEnv := true) (level := .private) (arts := setup.importArts)
+  -- For a `module` file Lake lists only the public parts, so the search path has to find the whole.
+  importModules imports {} (leakEnv := true) (level := .private) (arts := if setup.isModule then {} else setup.importArts)
 
 /-- Gives a declaration to the kernel, with no limit on its work. -/
 def checkInKernel (env : Kernel.Environment) (declaration : Declaration) : Except Kernel.Exception Kernel.Environment :=
