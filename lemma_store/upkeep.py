@@ -39,7 +39,7 @@ def statistics(library: Library) -> Statistics:
 
 
 def prune(library: Library, unused_days: float | None = None, keep: int | None = None, failures: bool = False) -> None:
-    """Drop what has gone unused for so long, and all but the `keep` lemmas last used. What the rest rest on stays."""
+    """Drop what has gone unused for so long, and all but the `keep` lemmas last used. Their helpers stay too."""
     cutoff = 0.0 if unused_days is None else time.time() - unused_days * SECONDS_A_DAY
     database = library.database
     with database.transaction():
@@ -56,9 +56,8 @@ def prune(library: Library, unused_days: float | None = None, keep: int | None =
             cutoff,
             -1 if keep is None else keep,
         )
-        database.execute(
-            f"DELETE FROM contexts WHERE key NOT IN (SELECT coalesce(json_extract({_SOUND}, '$.context'), '') FROM lemmas)"
-        )
+        needed = f"SELECT coalesce(json_extract({_SOUND}, '$.context'), '') FROM lemmas"
+        database.execute(f"DELETE FROM contexts WHERE key NOT IN ({needed})")
         database.execute("DELETE FROM examples WHERE key NOT IN (SELECT key FROM lemmas)")
         database.execute("DELETE FROM refutations WHERE used < ?", cutoff)
         database.execute("DELETE FROM failures WHERE used < ? OR ?", cutoff, failures)
