@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 import anyio
@@ -33,9 +33,14 @@ class ServerPool:
         self._users: Counter[LeanServer] = Counter()
 
     @asynccontextmanager
-    async def open(self, setup: FileSetup, source: Source, seconds: float | None = None) -> AsyncIterator[Document]:
-        """Elaborate a file, within `seconds` once the server is built, on a server that has its imports."""
-        document = await self._elaborate(setup, source, seconds)
+    async def open(
+        self, setup: FileSetup, source: Source, seconds: float | None = None, meanwhile: Callable[[], object] = object
+    ) -> AsyncIterator[Document]:
+        """Elaborate a file, within `seconds` once the server is built, on a server that has its imports.
+
+        `meanwhile` is called while Lean is at work, so that what the caller must load costs no time of its own.
+        """
+        document = await self._elaborate(setup, source, seconds, meanwhile)
         try:
             yield document
         finally:
@@ -43,7 +48,9 @@ class ServerPool:
             self._users[document.server] -= 1
             self._trim()
 
-    async def _elaborate(self, setup: FileSetup, source: Source, seconds: float | None) -> Document:
+    async def _elaborate(
+        self, setup: FileSetup, source: Source, seconds: float | None, meanwhile: Callable[[], object]
+    ) -> Document:
         alike = [server for server in reversed(self.servers) if _place(server.setup) == _place(setup)]
         while True:
             server = alike.pop(0) if alike else LeanServer(setup, self._tasks, self._report, self._memory_limit)
@@ -52,6 +59,7 @@ class ServerPool:
             status = None
             try:
                 await server.start()
+                self._tasks.start_soon(_soon, meanwhile)
                 with anyio.move_on_after(seconds):
                     status = await document.load()
             finally:
@@ -70,6 +78,11 @@ class ServerPool:
             server.stop()
             self.servers.remove(server)
             del self._users[server]
+
+
+async def _soon(action: Callable[[], object]) -> None:
+    await anyio.sleep(0.01)  # for the request to go out first
+    action()
 
 
 def _place(setup: FileSetup) -> object:

@@ -54,7 +54,7 @@ class LeanServer:
         self.generation = 0  # what was saved in an earlier generation is gone
         self._tasks = tasks
         self._report = report
-        self._memory_limit = memory_limit
+        self.memory_limit = memory_limit
         self._channel: Channel | None = None
         self._starting = anyio.Lock()
         self._ids = itertools.count()
@@ -156,6 +156,6 @@ class LeanServer:
             overdue = time.monotonic() - GRACE_SECONDS
             if any(request.abandoned_at and request.abandoned_at < overdue for request in self._pending.values()):
                 self.stop("Lean did not stop a tactic when asked")
-            elif private_bytes(channel.pid) > self._memory_limit:
-                self.stop(f"Lean took more than its {self._memory_limit / 2**30:.1f} GiB of memory")
+            elif private_bytes(channel.pid) > self.memory_limit:
+                self.stop(f"Lean took more than its {self.memory_limit / 2**30:.1f} GiB of memory")
             await anyio.sleep(WATCH_SECONDS)

@@ -12,6 +12,7 @@ from lean_project.messages import Attempt, Goal
 from lemma_store import events
 from lemma_store.events import Event
 from swarm.plan import Case, Circular, Node, Plan, Route
+from swarm.script import Scripts
 from swarm.tactic import Tactic, premise_name
 
 if TYPE_CHECKING:
@@ -69,6 +70,8 @@ class Board:
         return Retrieval(self)
 
     def emit(self, event: Event) -> None:
+        if isinstance(event, events.Proved) and self.plan.nodes[event.node].kind != "case":
+            event.proof = Scripts().of(self.plan.nodes[event.node])
         self.run.record(event)
         for listener in self.listeners:
             listener(event)

@@ -1,7 +1,8 @@
 """Keeps the symbolic workers busy on one file, and stops work that is no longer wanted."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 
 import anyio
 
@@ -13,6 +14,8 @@ from swarm.run import WORKER_NAME
 from swarm.schedule import Job, Schedule
 from swarm.workers.worker import Worker
 
+PAUSE_SECONDS = 7 * 24 * 3600  # the longest pause
+
 
 class Coordinator:
     def __init__(self, board: Board, workers: Sequence[Worker]) -> None:
@@ -21,7 +24,8 @@ class Coordinator:
         self._schedule = Schedule(board, workers)
         self._running: dict[Job, anyio.CancelScope] = {}
         self._has_moves = True
-        self._is_paused = False
+        self._paused_at: float | None = None
+        self._clocks: list[anyio.CancelScope] = []
         self._changed = anyio.Event()
         board.listeners.append(self._notice)
 
@@ -36,8 +40,24 @@ class Coordinator:
         self.wake()
 
     def pause(self, paused: bool) -> None:
-        self._is_paused = paused
+        """No move starts, and time limits stand still."""
+        if paused == (self._paused_at is not None):
+            return
+        shift = PAUSE_SECONDS if self._paused_at is None else time.monotonic() - self._paused_at - PAUSE_SECONDS
+        self._paused_at = time.monotonic() if paused else None
+        for clock in self._clocks:
+            clock.deadline += shift
         self.wake()
+
+    @contextmanager
+    def time_limit(self, seconds: float) -> Iterator[None]:
+        """Leave the block after so many seconds, not counting pauses."""
+        with anyio.move_on_after(seconds + (0 if self._paused_at is None else PAUSE_SECONDS)) as clock:
+            self._clocks.append(clock)
+            try:
+                yield
+            finally:
+                self._clocks.remove(clock)
 
     def wake(self) -> None:
         """Have the workers and everyone in `until` look again."""
@@ -60,7 +80,7 @@ class Coordinator:
         WORKER_NAME.set(name)
         budget = self.board.run.settings.heartbeats
         while True:
-            await self.until(lambda: self._has_moves and not self._is_paused)
+            await self.until(lambda: self._has_moves and self._paused_at is None)
             job = self._schedule.take() if budget is None or self.effort < budget else None
             if job is None:
                 self._has_moves = False

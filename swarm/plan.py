@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import networkx as nx
-
 from lean_project.document import Helper, Hole
 from lean_project.messages import Gap, Goal
 from lemma_store import events
@@ -99,6 +97,8 @@ class Circular(Exception):
 
 class Plan:
     def __init__(self, file: str, emit: Callable[[Event], None]) -> None:
+        import networkx as nx  # slow to load: see `open_workbench`
+
         self.file = file
         self.nodes: dict[int, Node] = {}
         self.graph: nx.MultiDiGraph[int] = nx.MultiDiGraph()  # an edge for each child of each live route
@@ -115,6 +115,8 @@ class Plan:
 
     def above(self, node: Node) -> list[Node]:
         """The nodes with a live route down to this one, which it therefore cannot use."""
+        import networkx as nx
+
         return [self.nodes[number] for number in sorted(nx.ancestors(self.graph, node.id))] if node.uses else []
 
     def link(self, route: Route) -> None:

@@ -53,6 +53,8 @@ async def _obey_on_node(
             await board.attempt(node, tactic, by=USER, step=USER, lemmas=board.lemmas_for(node), explain=True)
         case events.AddLemma(statement=statement):
             try:
-                coordinator.favour(await board.propose(statement, near=node, name="helper", by=USER), RAISE_FACTOR)
+                lemma = await board.propose(statement, near=node, name="helper", by=USER)
+                coordinator.favour(lemma, RAISE_FACTOR)
+                board.emit(events.Notice(f"the search now works on {lemma.name} too"))
             except BadStatement as error:
                 board.emit(events.Attempted(node.id, USER, USER, statement, "failed", 0, error=str(error)))

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 import anyio
@@ -87,7 +88,7 @@ class Workbench:
         self._skipped = await failures.among(self.roots)
         async with self.searching(), background() as tasks:
             tasks.start_soon(wake_on_stop)
-            with anyio.move_on_after(self.deadline - time.monotonic()):
+            with coordinator.time_limit(self.deadline - time.monotonic()):
                 await coordinator.until(lambda: self.is_settled or coordinator.is_exhausted or stop.is_set())
         if not stop.is_set():
             await failures.remember([r for r in self.roots if r not in self._skipped], time.monotonic() - self.opened)
@@ -126,7 +127,7 @@ async def open_workbench(run: Run, target: Target, source: Source) -> AsyncItera
     setup = await setup_file(target.path, run.report)
     async with (
         open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms) as judge,
-        run.pool.open(setup, source, settings.timeout) as document,
+        run.pool.open(setup, source, settings.timeout, meanwhile=lambda: import_module("networkx")) as document,
     ):
         run.record(events.FileOpened(str(target.path), hashlib.sha256(source.raw).hexdigest()))
         _check(document, target)

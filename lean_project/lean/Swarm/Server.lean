@@ -1,5 +1,6 @@
 import Swarm.Channel
 import Swarm.Server.Methods
+import Swarm.Server.Threads
 import Swarm.Reuse
 import Swarm.Export.Render
 import Swarm.Offer.Definitions
@@ -45,6 +46,7 @@ def main : IO Unit := do
   let channel ← Channel.open
   let session : Session := { imported := ← Std.Mutex.new none, workspaces := ← IO.mkRef {} }
   let running ← IO.mkRef ({} : Std.HashMap Nat IO.CancelToken)
+  let threads ← Threads.new
   while let some message ← channel.receive do
     if let .ok (id : Nat) := message.getObjValAs? Nat "cancel" then
       (← running.get)[id]?.forM (·.set)
@@ -53,7 +55,7 @@ def main : IO Unit := do
     let name ← IO.ofExcept (message.getObjValAs? String "method")
     let cancel ← IO.CancelToken.new
     running.modify (·.insert id cancel)
-    discard <| IO.asTask (prio := .dedicated) do
+    threads.run do
       let reply ← answer name { session, params := message.getObjValD "params", cancel }
       running.modify (·.erase id)
       channel.send (Json.mkObj [("id", toJson id), reply])
