@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 import tomlkit
@@ -44,12 +44,16 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def _set(self, old: str) -> str:
         parse_toml(old, self.path)
-        table = document = tomlkit.parse(old)
+        document = tomlkit.parse(old)
+        table: Any = document
         *parents, key = self.at.split(".")
         for name in parents:
-            table = table.setdefault(name, tomlkit.table())
-            if not isinstance(table, dict):
-                raise AdapterError(f"{self.path}: `{name}` is not a table")
+            if isinstance(table, list):  # an array of tables, whose entries go by their `name`
+                table = next((entry for entry in table if isinstance(entry, dict) and entry.get("name") == name), None)
+            elif isinstance(table, dict):
+                table = table.setdefault(name, tomlkit.table())
+        if not isinstance(table, dict):
+            raise AdapterError(f"{self.path}: `{'.'.join(parents)}` is not a table")
         table[key] = parse_toml(f"value = {self.text}", f"the value for {self.at}")["value"]
         return tomlkit.dumps(document)
 

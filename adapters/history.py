@@ -1,13 +1,15 @@
 """Every version of an adapter, with its parent and the evidence for or against it. Kept inside the adapter's folder."""
 
 import difflib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 from filelock import FileLock, Timeout
 
-from adapters.adapter import MANIFEST, Adapter
+from adapters.adapter import CARD, MANIFEST, Adapter
 from adapters.budget import Cost
 from adapters.errors import AdapterError
 from adapters.records import Records, remove_file, replace_file
@@ -31,6 +33,7 @@ class Note(msgspec.Struct, frozen=True, tag="note", omit_defaults=True):
     evidence: str
     training: int = 0
     score: float | None = None
+    tasks: int = 0  # that the score is the mean of
     spent: Cost = Cost()
     seconds: float = 0.0
 
@@ -80,11 +83,9 @@ class History:
                 held = [*held[: held.index(note.version) if note.version in held else None], note.version]
         return held
 
-    def previous(self, current: Adapter) -> int:
+    def previous(self, current: Adapter) -> int | None:
         earlier = [number for number in self.in_use() if number != self.number_of(current)]
-        if not earlier:
-            raise AdapterError(f"{self.folder} has no earlier version")
-        return earlier[-1]
+        return earlier[-1] if earlier else None
 
     def put_in_place(self, adapter: Adapter) -> None:
         """Make the folder hold this version. What it held becomes a version first, so no hand edit is lost."""
@@ -102,15 +103,36 @@ class History:
             remove_file(self.folder / path, self.folder)
 
 
-def lock(folder: Path) -> FileLock:
-    """Already acquired. Release it when done."""
+@contextmanager
+def lock(folder: Path) -> Iterator[None]:
     (folder / FOLDER).mkdir(parents=True, exist_ok=True)
-    held = FileLock(folder / FOLDER / "lock")
     try:
-        held.acquire(blocking=False)
+        held = FileLock(folder / FOLDER / "lock").acquire(blocking=False)
     except Timeout as error:
         raise AdapterError(f"{folder} is being trained by another process") from error
-    return held
+    with held:
+        yield
+
+
+def card_path(folder: Path, version: int) -> Path:
+    return folder / FOLDER / f"card-{version}.md"
+
+
+def restore(folder: Path, number: int | None) -> int:
+    """Put a version back, by default the one in use before, with its card."""
+    history = History(folder)
+    number = history.previous(Adapter.load(folder)) if number is None else number
+    if number is None:
+        raise AdapterError(f"{folder} has no earlier version")
+    adapter = history.adapter(number)
+    with lock(folder):
+        history = History(folder)
+        history.put_in_place(adapter)
+        history.note(Note(number, "restored", "by a rollback"))
+        (folder / CARD).unlink(missing_ok=True)
+        if card_path(folder, number).exists():
+            replace_file(folder / CARD, card_path(folder, number).read_bytes())
+    return number
 
 
 def diff(before: Adapter, after: Adapter) -> str:

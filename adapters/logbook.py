@@ -1,15 +1,17 @@
 """Writes one training's decisions into the adapter's history, and tells whoever is watching."""
 
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Protocol
 
 from adapters.adapter import Adapter
 from adapters.budget import Cost
-from adapters.history import History, Note, Status, Version
+from adapters.history import History, Note, Status
 from adapters.ledger import Ledger
 
 
 class Watcher(Protocol):
-    def noted(self, version: Version, note: Note) -> None: ...
+    def noted(self, history: History, note: Note) -> None: ...
     def said(self, text: str) -> None: ...
     def spent(self, cost: Cost, seconds: float) -> None: ...
 
@@ -23,15 +25,18 @@ class Logbook:
     def notes(self) -> list[Note]:
         return [note for note in self.history.notes if note.training == self._training]
 
-    def note(self, adapter: Adapter, status: Status, evidence: str, score: float | None = None) -> None:
+    def note(self, adapter: Adapter, status: Status, evidence: str, scores: Sequence[float] = ()) -> None:
         number = self.history.add(adapter, None, evidence)
         if (number, status, evidence) in self._seen:  # a resumed training passes its old decisions again
             return
         self._seen.add((number, status, evidence))
-        note = Note(number, status, evidence, self._training, score, self._ledger.spent, self._ledger.seconds)
+        score = fmean(scores) if scores else None
+        note = Note(
+            number, status, evidence, self._training, score, len(scores), self._ledger.spent, self._ledger.seconds
+        )
         self.history.note(note)
         if self._watcher:
-            self._watcher.noted(self.history.versions[number - 1], note)
+            self._watcher.noted(self.history, note)
 
     def say(self, text: str) -> None:
         if self._watcher:

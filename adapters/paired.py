@@ -102,3 +102,12 @@ def interval(differences: Sequence[float], resamples: int = 1000) -> tuple[float
 def gain(paired: Sequence[Pair]) -> Gain:
     before, after = per_task(paired, lambda old, _: old.score), per_task(paired, lambda _, new: new.score)
     return Gain(len(before), fmean(before), fmean(after), *interval(score_gains(paired)), effort_ratio(paired))
+
+
+def share_interval(share: float, tasks: int) -> tuple[float, float]:
+    """Wilson's 95% interval for one adapter's own score."""
+    if not tasks:
+        return 0.0, 1.0
+    weight = 1.96**2 / tasks
+    reach = math.sqrt(weight * (share * (1 - share) + weight / 4))
+    return max(0.0, (share + weight / 2 - reach) / (1 + weight)), min(1.0, (share + weight / 2 + reach) / (1 + weight))

@@ -15,7 +15,7 @@ from adapters.budget import BudgetSpent
 from adapters.checks import check_formats
 from adapters.errors import AdapterError
 from adapters.gate import GATES, Decision, Evidence
-from adapters.history import FOLDER, History, lock
+from adapters.history import History, card_path, lock
 from adapters.ledger import Ledger
 from adapters.logbook import Logbook, Watcher
 from adapters.methods.registry import load_method
@@ -60,23 +60,22 @@ class Trainer:
         with ExitStack() as stack:
             if out:
                 check_output(out, start)
-                stack.callback(lock(out).release)
+                stack.enter_context(lock(out))
             history = History(out)
             number, ledger = open_ledger(out, start, settings)
             if done := ledger.entries.get("report"):
                 report = msgspec.json.decode(done.text, type=Report)
                 return history.adapter(report.version), report
             logbook = Logbook(history, ledger, number, self.watcher)
-            history.add(start, None, f"{start.name}, as training began")
+            first = history.add(start, None, f"{start.name}, as training began")
+            if out and (out / CARD).exists() and not card_path(out, first).exists():
+                replace_file(card_path(out, first), (out / CARD).read_bytes())
             logbook.note(start, "start", f"training {number}, by {settings.method}")
             history.put_in_place(start)
             result, report = await _Course(self, start, splits, settings, ledger, logbook).run(evolver)
-            if out:
-                replace_file(
-                    out / FOLDER / f"card-{report.version}.md", text := card(result.name, report, command).encode()
-                )
-                if result != start or not (out / CARD).exists():
-                    replace_file(out / CARD, text)
+            if out and (result != start or not (out / CARD).exists()):
+                for path in (card_path(out, report.version), out / CARD):
+                    replace_file(path, card(result.name, report, command).encode())
             history.put_in_place(result)
             ledger.remember("report", text=msgspec.json.encode(report).decode())
             return result, report
@@ -147,22 +146,23 @@ class _Course:
         if nominee == self.start:
             return Decision(False, "the method found nothing better"), None
         self.logbook.say("measuring for the gate")
-        decision, gain = await self._decide(nominee, tried)
-        self.logbook.note(nominee, "accepted" if decision.accepted else "refused", decision.reason)
-        return decision, gain
+        decision, validation = await self._decide(nominee, tried)
+        scores = [after.score for _, after in validation]
+        self.logbook.note(nominee, "accepted" if decision.accepted else "refused", decision.reason, scores)
+        return decision, paired.gain(validation) if validation else None
 
-    async def _decide(self, nominee: Adapter, tried: int) -> tuple[Decision, Gain | None]:
+    async def _decide(self, nominee: Adapter, tried: int) -> tuple[Decision, list[Pair]]:
         try:
             await self.training.check(self.start, nominee)
         except AdapterError as error:
-            return Decision(False, f"it is invalid: {error}"), None
+            return Decision(False, f"it is invalid: {error}"), []
         try:
             validation = await self._pairs(nominee, self.splits.validation)
             earlier = await self._pairs(nominee, self.guard if self.settings.gate == "significant" else ())
         except BudgetSpent as spent:
-            return Decision(self.settings.gate == "none", f"it could not be measured: {spent}"), None
+            return Decision(self.settings.gate == "none", f"it could not be measured: {spent}"), []
         evidence = Evidence(nominee.changes_from(self.start), validation, earlier, tried)
-        return GATES[self.settings.gate](evidence), paired.gain(validation)
+        return GATES[self.settings.gate](evidence), validation
 
     async def _pairs(self, adapter: Adapter, tasks: Sequence[Task]) -> list[Pair]:
         return paired.pairs(await self.runner.run(self.start, tasks), await self.runner.run(adapter, tasks))
@@ -194,9 +194,13 @@ class _Course:
             test=test,
             stream=search.stream,
             curve=tuple(
-                Point(note.version, note.score, note.spent.rollouts, note.seconds)
+                Point(
+                    note.version,
+                    note.score,
+                    *((note.spent.rollouts, note.seconds) if note.status == "kept" else (0, 0)),
+                )
                 for note in noted
-                if note.score is not None
+                if note.score is not None and note.status in ("start", "kept")
             ),
             spent=self.ledger.spent,
             seconds=self.ledger.seconds,

@@ -3,7 +3,6 @@
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from statistics import fmean
 from typing import Protocol
 
 import anyio
@@ -144,22 +143,21 @@ class Training:
         """The method's own rule accepts this version. It goes to the gate unless another is kept later."""
         if adapter != self.current:
             if self.current == self.start:
-                self._logbook.note(self.start, "start", "before the first change", self._score(self.start))
+                self._logbook.note(self.start, "start", "before the first change", self._measured(self.start))
             self.current = adapter
-            self._record(adapter, "kept", evidence, self._score(adapter))
+            self._record(adapter, "kept", evidence)
 
     def drop(self, adapter: Adapter, evidence: str) -> None:
-        self._record(adapter, "dropped", evidence, None)
+        self._record(adapter, "dropped", evidence)
 
-    def _record(self, adapter: Adapter, status: Status, evidence: str, score: float | None) -> None:
+    def _record(self, adapter: Adapter, status: Status, evidence: str) -> None:
         self.lessons += [Lesson(edit, status == "kept", evidence) for edit in self._made.pop(adapter.digest, ())]
         self._logbook.history.add(adapter, self.start, evidence)
-        self._logbook.note(adapter, status, evidence, score)
+        self._logbook.note(adapter, status, evidence, self._measured(adapter))
 
-    def _score(self, adapter: Adapter) -> float | None:
+    def _measured(self, adapter: Adapter) -> list[float]:
         """For the learning curve: a stream's latest answers, or else all that was measured of this version."""
-        scores = list(self.answers.values())[-RECENT:] or list(self._scores[adapter.digest].values())
-        return fmean(scores) if scores else None
+        return list(self.answers.values())[-RECENT:] or list(self._scores[adapter.digest].values())
 
     async def _run(self, adapter: Adapter, tasks: Sequence[Task], repeats: int) -> list[Rollout]:
         if stranger := next((task for task in tasks if task.id not in self._allowed), None):

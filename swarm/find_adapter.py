@@ -15,6 +15,10 @@ def named_adapters() -> dict[str, Path]:
     return dict(sorted({path.parent.name: path.parent for path in manifests}.items()))
 
 
+def is_adapter(name_or_folder: str) -> bool:
+    return name_or_folder in named_adapters() or (Path(name_or_folder) / MANIFEST).is_file()
+
+
 def adapter_folder(name_or_folder: str) -> Path:
     """A name wins over a folder of that name, so that no project can replace `default`; write `./default` for that."""
     named = named_adapters()

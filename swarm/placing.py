@@ -47,6 +47,11 @@ class Placer:
         source = self._source.with_edits(self._edits(fills))
         return Placed(source, {fill.hole: fill for fill in fills}, self._refused, verdict)
 
+    async def fitting(self, hole: Hole) -> Fill | None:
+        """The hole's proof, if Lean accepts it in place. No verdict is asked for."""
+        fill = self._fill(hole)
+        return fill and await self._fitted(fill)
+
     def _fill(self, hole: Hole) -> Fill | None:
         nodes = self._board.nodes_of(hole)
         if not nodes or not all(map(self.scripts.route, nodes)):

@@ -4,11 +4,13 @@ import sys
 
 import typer
 
+from swarm.cli import adapter
 from swarm.cli.doctor import doctor
 from swarm.cli.failures import exit_status
 from swarm.cli.library import library_app
 from swarm.cli.prove import prove
 from swarm.cli.runs import report, runs, watch
+from swarm.cli.train import train
 from swarm.cli.verify import verify
 
 app = typer.Typer(
@@ -20,6 +22,8 @@ app.command()(watch)
 app.command()(runs)
 app.command()(report)
 app.command()(verify)
+app.command()(train)
+app.add_typer(adapter.app, name="adapter")
 app.command()(doctor)
 app.add_typer(library_app, name="library")
 

@@ -1,0 +1,149 @@
+"""The teacher that needs no model. It experiments on failed goals, and reads skills out of the proofs that it finds."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from adapters.adapter import Adapter
+from adapters.edits import Change, Edit, apply, skill
+from adapters.tasks import Trace
+from adapters.teaching import Brief
+from swarm.training import invention
+from swarm.training.invention import VOCABULARY, as_toml, identity, tag
+from swarm.training.settings_miner import setting_edits
+from swarm.training.tallies import ENOUGH_FAILURES, combinations, tally, with_room
+from swarm.workers.steps import Step, steps_of
+
+PROBE = "experiment"
+PROBED_GOALS, INVENTIONS, HINTS, MOST_COMBINATIONS = 12, 5, 12, 3
+
+
+@dataclass(frozen=True)
+class Miner:
+    hints: Sequence[Step] = ()  # steps that proved something in earlier runs
+
+    async def propose(self, brief: Brief) -> list[Edit]:
+        chance = random.Random(brief.seed)
+        traces = [rollout.trace for rollout in brief.evidence]
+        edits: list[Edit] = []
+        if "skills" in brief.areas:
+            edits += await self._skills(brief, traces, chance) if traces else [_guess(chance)]
+        if "coordination" in brief.areas and (traces or not edits):
+            edits += setting_edits(brief.adapter, traces, chance)
+        failed_before = {lesson.edit.key for lesson in brief.lessons if not lesson.kept}
+        return [edit for edit in edits if edit.key not in failed_before]
+
+    async def _skills(self, brief: Brief, traces: Sequence[Trace], chance: random.Random) -> list[Edit]:
+        failed = list(dict.fromkeys(rollout.task for rollout in brief.evidence if not rollout.trace.finished))
+        own = _Findings(brief.adapter, traces)
+        edits = [*own.combined(), *own.tuned(), *own.narrowed()]
+        if failed and (unknown := self._experiments(brief, list(own.steps.values()), chance)):
+            probe = apply(brief.adapter, [Edit("", skill(PROBE, "An experiment", "", as_toml(unknown)))])
+            rollouts = await brief.trial(probe, chance.sample(failed, min(PROBED_GOALS, len(failed))))
+            edits = [*_Findings(probe, [rollout.trace for rollout in rollouts]).missing(), *edits]
+        return edits
+
+    def _experiments(self, brief: Brief, own: Sequence[Step], chance: random.Random) -> list[Step]:
+        """Single tactics that the adapter lacks and, once it has some, new ones made from both."""
+        hints = [*self.hints, *invention.quoted(invention.code_spans(brief.notes))]
+        steps = [*VOCABULARY.steps, *chance.sample(hints, min(HINTS, len(hints)))]
+        steps += invention.invented([*own, *VOCABULARY.steps], INVENTIONS, chance) if own else []
+        known = set(map(identity, own))
+        return _distinct([step for step in steps if identity(step) not in known])
+
+
+@dataclass(frozen=True)
+class _Findings:
+    adapter: Adapter
+    traces: Sequence[Trace]
+
+    @cached_property
+    def steps(self) -> Mapping[str, Step]:
+        return {entry.name: entry.step for entry in steps_of(self.adapter)}
+
+    def missing(self) -> Iterator[Edit]:
+        """The experimental steps that are part of a proof."""
+        tallies = tally(self.traces)
+        won = [name for name in self.steps if name.startswith(f"{PROBE}/") and tallies[name].wins]
+        if won:
+            yield _new_skill("steps", "no step applies", [tallies[name].fitted(self.steps[name]) for name in won])
+
+    def combined(self) -> Iterator[Edit]:
+        """Sequences that recur in proofs, each as one step, which saves the search between its parts."""
+        known, seen = set(map(identity, self.steps.values())), Counter[tuple[object, ...]]()
+        found: defaultdict[tuple[object, ...], list[tuple[Step, int]]] = defaultdict(list)
+        for trace in self.traces:
+            made = [(step, work) for step, work in combinations(trace, self.steps) if identity(step) not in known]
+            seen.update(list(dict.fromkeys(identity(step) for step, _ in made)))
+            for step, work in made:
+                found[identity(step)].append((step, work))
+        steps = [
+            replace(
+                found[key][0][0],
+                cost=max(0.0, found[key][0][0].cost - 1),
+                heartbeats=with_room(max(work for _, work in found[key])),
+            )
+            for key, proofs in seen.most_common(MOST_COMBINATIONS)
+            if proofs > 1
+        ]
+        if steps:
+            yield _new_skill("combined", "long search", _distinct(steps))
+
+    def tuned(self) -> Iterator[Edit]:
+        tallies = tally(self.traces)
+        order, budgets = [], []
+        for name, step in self.steps.items():
+            entry = tallies[name]
+            if entry.tries_in_proofs >= 8 and abs(entry.cost() - step.cost) >= 1:
+                order.append(_set(name, "cost", str((entry.cost() + step.cost) / 2)))
+            if entry.wins and not 2 / 3 < entry.heartbeats(step.heartbeats) / max(step.heartbeats, 1) < 3 / 2:
+                budgets.append(_set(name, "heartbeats", str(entry.heartbeats(step.heartbeats))))
+        if order:
+            yield Edit(f"reorder {len(order)} steps by what they have won", tuple(order), "wrong order")
+        if budgets:
+            yield Edit(f"fit the heartbeats of {len(budgets)} steps to their wins", tuple(budgets), "wrong budget")
+
+    def narrowed(self) -> Iterator[Edit]:
+        tallies = tally(self.traces)
+        total = sum(entry.wasted for entry in tallies.values())
+        changes = []
+        for name, step in self.steps.items():
+            entry = tallies[name]
+            if trait := entry.hopeless_trait():
+                changes.append(_set(name, "unless", str([*step.unless, trait])))
+            elif not entry.wins and entry.tries >= ENOUGH_FAILURES and 10 * entry.wasted >= total:
+                changes.append(_set(name, "cost", str(step.cost + 3)))
+        if changes:
+            yield Edit(f"keep {len(changes)} steps from where they never win", tuple(changes), "wasted work")
+
+
+def _guess(chance: random.Random) -> Edit:
+    """With no evidence, as in random search."""
+    known = [step for step in VOCABULARY.steps if not step.needs]
+    steps = chance.sample(known, chance.randint(1, 3)) + invention.invented(known, chance.randint(0, 1), chance)
+    return _new_skill("guess", "a guess", _distinct([replace(step, cost=chance.randint(0, 8) / 2) for step in steps]))
+
+
+def _distinct(steps: Sequence[Step]) -> list[Step]:
+    """Each under a name of its own."""
+    named: dict[str, Step] = {}
+    for step in {(identity(step), step.when): step for step in steps}.values():
+        name = step.name if step.name not in named else f"{step.name}_{tag(step.tactic)}"
+        named[name] = replace(step, name=name)
+    return list(named.values())
+
+
+def _new_skill(kind: str, why: str, steps: Sequence[Step]) -> Edit:
+    table, names = as_toml(steps), ", ".join(step.name for step in steps)
+    lines = [f"- `{step.tactic}`" + f" on goals that are {' and '.join(step.when)}" * bool(step.when) for step in steps]
+    prose = "\n".join(["These have paid off before. A name in braces stands for what the goal offers.", "", *lines])
+    return Edit(f"learn {names}", skill(f"{kind}-{tag(table)}", f"Tactics to try: {names}"[:300], prose, table), why)
+
+
+def _set(step: str, key: str, value: str) -> Change:
+    folder, _, name = step.partition("/")
+    return Change("set", f"skills/{folder}/steps.toml", value, f"steps.{name}.{key}")

@@ -1,0 +1,181 @@
+"""Proving as the trainer sees it: each `sorry` is a task, the prover is the actor, and Lean's kernel is the judge."""
+
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from adapters.adapter import COORDINATION, Adapter
+from adapters.budget import Cost, Meter
+from adapters.errors import AdapterError, InfrastructureError
+from adapters.tasks import Domain, Judgement, Task, Trace
+from lean_project import verdict
+from lean_project.cache import Report
+from lean_project.document import Hole
+from lean_project.errors import EnvironmentFailure
+from lean_project.lake import FileSetup, setup_file
+from lean_project.pool import ServerPool, open_pool
+from lean_project.server import Lost
+from lean_project.source import Source
+from lemma_store import events
+from lemma_store.journal import Journal
+from lemma_store.library import Library
+from swarm.board import Board
+from swarm.coordinator import Coordinator
+from swarm.find_adapter import find_adapter
+from swarm.home import runs_folder
+from swarm.placing import Placer
+from swarm.run import Run
+from swarm.selection import Target, find_targets, select_holes
+from swarm.settings import Settings
+from swarm.training import invention
+from swarm.training.miner import Miner
+from swarm.training.options import SubjectOptions
+from swarm.training.settings_miner import POLICIES
+from swarm.training.texts import TEXTS
+from swarm.training.traces import moves_of, proof_routes
+from swarm.workbench import Workbench
+from swarm.workers.roster import open_workers
+from swarm.workers.steps import Step, steps_of
+
+BACKSTOP_SECONDS = 600  # for a search that is limited in heartbeats
+
+
+@dataclass(frozen=True)
+class _Problem:
+    setup: FileSetup
+    source: Source  # the file as far as the end of the hole's declaration
+    start: int
+
+
+@dataclass
+class Proving:
+    pool: ServerPool
+    options: SubjectOptions
+    report: Report
+    _problems: dict[str, _Problem] = field(default_factory=dict)
+
+    @property
+    def domain(self) -> Domain:
+        repeatable = self.options.timeout is None and not self.options.agents
+        return Domain(self, KernelJudge(), check_adapter, repeatable)
+
+    @property
+    def miner(self) -> Miner:
+        return Miner([step for run in self.options.runs for step in _steps_that_paid(run)])
+
+    @property
+    def guide(self) -> str:
+        examples = [step for step in invention.VOCABULARY.steps if "{" in step.tactic]
+        return TEXTS.proving_guide + "\n".join(f"- `{step.tactic}` {step.each}".strip() for step in examples)
+
+    def source(self, path: str) -> "Holes":
+        return Holes(self, path)
+
+    async def tasks_in(self, target: Target) -> list[Task]:
+        source, setup = Source.read(target.path), await setup_file(target.path, self.report)
+        async with self.pool.open(setup, source) as document:
+            for error in document.errors[:1]:
+                self.report(error.located(target.path))
+            holes = select_holes(document.holes, source, target, ())
+            # A file with one problem belongs with its neighbours; a file with several is a family by itself.
+            family = target.path.with_suffix("") if len(document.holes) > 1 else target.path.parent
+            tasks = []
+            for hole in holes:
+                if hole.gap.goals and not hole.gap.obstacle and not hole.command.has_errors:
+                    name = f"{target.path}:{hole.line} {hole.name}"
+                    name += f" at byte {hole.gap.start}" * (sum(other.line == hole.line for other in holes) > 1)
+                    self._problems[name] = _Problem(setup, Source(source.text[: hole.command.stop]), hole.gap.start)
+                    statement = "\n".join(goal.text for goal in hole.gap.goals)
+                    tasks.append(Task(name, str(family), statement, " ".join(goal.key for goal in hole.gap.goals)))
+            return tasks
+
+    async def act(self, adapter: Adapter, task: Task, seed: int, meter: Meter) -> Trace:
+        try:
+            return await self._attempt(adapter, self._problems[task.id], seed, meter)
+        except (EnvironmentFailure, Lost) as error:
+            raise InfrastructureError(str(error)) from error
+
+    async def _attempt(self, adapter: Adapter, problem: _Problem, seed: int, meter: Meter) -> Trace:
+        """The file is elaborated afresh and the library is empty, so no attempt profits from another."""
+        record: list[events.Event] = []
+        timeout = self.options.timeout
+        heartbeats = None if timeout else self.options.heartbeats
+        settings = Settings(seed=seed, timeout=timeout or BACKSTOP_SECONDS, heartbeats=heartbeats, workers=1)
+        async with AsyncExitStack() as stack:
+            run = Run(settings, adapter, stack.enter_context(Library(None)), self.pool, record.append, self.report)
+            document = await stack.enter_async_context(self.pool.open(problem.setup, problem.source))
+            hole = next(hole for hole in document.holes if hole.gap.start == problem.start)
+            board = Board(run, str(problem.setup.path), document)
+            coordinator = Coordinator(board, await stack.enter_async_context(open_workers(board)))
+            unused = verdict.Judge(problem.setup, self.report, (), stack)  # never started: see `_outcome`
+            bench = Workbench(Target(Path(problem.setup.path)), board, coordinator, unused, [hole], time.monotonic())
+            try:
+                await bench.search()
+            finally:
+                meter.charge(Cost(work=coordinator.effort))
+            if not timeout and time.monotonic() > bench.deadline:
+                raise InfrastructureError(f"the search was still within its heartbeats after {BACKSTOP_SECONDS} s")
+            output, errors = await _outcome(bench, hole)
+            moves = moves_of(record, [root.id for root in bench.roots])
+        used = sorted({COORDINATION, *(move.source for move in moves if move.source)})
+        return Trace(output, bool(output), tuple(moves), tuple(errors), tuple(used))
+
+
+async def _outcome(bench: Workbench, hole: Hole) -> tuple[str, list[str]]:
+    """The proof or counterexample if the kernel accepted one, or else what stood in the way.
+
+    The proof is elaborated in place by the server. The replay in a separate process, which `swarm prove` always makes,
+    would cost several times as much as the search.
+    """
+    if refuted := next((root for root in bench.roots if root.state == "refuted"), None):
+        return f"false: {refuted.counterexample}", []
+    placer = Placer(bench.board, bench.judge)
+    if all(root.state == "proved" for root in bench.roots):
+        if fill := await placer.fitting(hole):
+            return "\n\n".join([*map(placer.scripts.theorem, fill.lemmas), fill.script]), []
+        return "", ["the proof that was found fails in place"]
+    stuck = [node for node in bench.board.plan.nodes.values() if node.is_open and node.tried]
+    return "", [f"left open:\n{node.goal.text}" for node in sorted(stuck, key=lambda n: -sum(n.tried.values()))[:2]]
+
+
+class KernelJudge:
+    async def judge(self, task: Task, trace: Trace) -> Judgement:
+        """A trace is finished only by the kernel's word, which no adapter can influence."""
+        return Judgement(float(trace.finished), "The kernel accepted it." if trace.finished else "It is still open.")
+
+
+@dataclass(frozen=True)
+class Holes:
+    proving: Proving
+    path: str
+
+    async def tasks(self) -> list[Task]:
+        targets = await find_targets([self.path], self.proving.report)
+        return [task for target in targets for task in await self.proving.tasks_in(target)]
+
+
+def check_adapter(adapter: Adapter) -> None:
+    for entry in steps_of(adapter):
+        if entry.step.heartbeats < 1:
+            raise AdapterError(f"the step {entry.name} must have at least one heartbeat")
+    for name, policy in POLICIES.items():
+        adapter.section(name, policy)
+
+
+def _steps_that_paid(name: str) -> Sequence[Step]:
+    """From the proofs in a run's journal: the built-in steps, and whatever else was written, as it stands."""
+    with Journal.open(runs_folder(), name) as journal:
+        record = journal.read_only(events.NodeAdded, events.RouteAdded, events.Proved)
+    holes = [event.node for event in record if isinstance(event, events.NodeAdded) and event.kind == "hole"]
+    routes = [route for route, _ in proof_routes(record, holes)]
+    known = {entry.name: entry.step for entry in steps_of(find_adapter("default"))}
+    written = (line.strip() for route in routes if route.step not in known for line in route.tactic.splitlines())
+    return [*dict.fromkeys(known[route.step] for route in routes if route.step in known), *invention.quoted(written)]
+
+
+@asynccontextmanager
+async def open_proving(options: SubjectOptions, report: Report) -> AsyncIterator[Proving]:
+    async with open_pool(report) as pool:
+        yield Proving(pool, options, report)

@@ -1,0 +1,100 @@
+"""Carries out `swarm train`: reads the tasks, splits them, and hands them to the trainer."""
+
+import os
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from adapters import figures
+from adapters.adapter import Adapter
+from adapters.comparison import Comparison, Standing
+from adapters.documents.questions import listed_splits, officeqa_splits
+from adapters.methods.registry import load_method
+from adapters.records import replace_file
+from adapters.report import Report, Settings
+from adapters.splits import Splits, split
+from adapters.tasks import Task
+from adapters.trainer import Trainer
+from lean_project.errors import BadInput
+from lemma_store import events
+from lemma_store.journal import Journal
+from swarm.find_adapter import find_adapter
+from swarm.training.confined_tools import ConfinedTools
+from swarm.training.options import TrainOptions
+from swarm.training.progress import Progress
+from swarm.training.subject import are_questions, default_adapter, open_subject
+
+Show = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    trainer: Trainer
+    start: Adapter
+    settings: Settings
+    tasks: Sequence[Task]
+    split: Callable[[int], Splits]
+
+
+async def train(options: TrainOptions, journal: Journal, show: Show) -> Report:
+    load_method(options.settings.method, options.settings.options)  # a slip of the pen is reported before Lean starts
+    async with _prepared(options, journal, show) as ready:
+        splits = ready.split(options.settings.seed)
+        sizes = f"{len(splits.train)} tasks, with {len(splits.validation)} for the gate and {len(splits.test)} sealed"
+        show(f"training {ready.start.name} by {options.settings.method} on {sizes}")
+        _, report = await ready.trainer.train(ready.start, splits, ready.settings, Path(options.out), options.command)
+        if options.stream and report.stream is None:
+            show(f"{options.settings.method} is not a stream method, so there is no score of first answers")
+        return report
+
+
+async def compare(
+    options: TrainOptions, methods: Sequence[str], seeds: int, continual: bool, journal: Journal, show: Show
+) -> list[Standing]:
+    out, first = Path(options.out), options.settings.seed
+    async with _prepared(options, journal, show) as ready:
+        comparison = Comparison(ready.trainer, ready.start, ready.settings, methods, range(first, first + seeds), out)
+        standings = await (
+            comparison.continually(ready.tasks) if continual else comparison.on_unseen_families(ready.split)
+        )
+    replace_file(out / "table.md", figures.table(standings).encode())
+    replace_file(out / "plot.svg", figures.plot(standings).encode())
+    return standings
+
+
+@asynccontextmanager
+async def _prepared(options: TrainOptions, journal: Journal, show: Show) -> AsyncIterator[_Prepared]:
+    everything = (*options.paths, *options.validation, *options.test, *options.keep)
+    start = find_adapter(options.adapter or default_adapter(everything))
+    if options.splits and (options.validation or options.test or not are_questions(everything)):
+        raise BadInput("--splits is for a table of questions, in place of --validation and --test")
+    settings = msgspec.structs.replace(options.settings, domain=options.subject.described())
+    started = msgspec.json.encode(settings).decode()
+    journal.append(events.RunStarted("train", [], started, str(Path.cwd()), os.getpid(), settings.budget.dollars))
+    status: events.RunStatus = "failed"
+    try:
+        async with open_subject(everything, options.subject, settings.budget, show) as subject:
+            tasks, validation, test, keep = [
+                await subject.tasks(paths) for paths in (options.paths, options.validation, options.test, options.keep)
+            ]
+
+            def make_splits(seed: int) -> Splits:
+                if not options.splits:
+                    made = split(tasks, seed, validation, test)
+                elif options.splits == "officeqa":
+                    made = officeqa_splits(tasks, seed)
+                else:
+                    made = listed_splits(tasks, Path(options.splits))
+                if options.stream:
+                    made = Splits(made.test or made.train, made.validation, notes=made.notes)
+                return msgspec.structs.replace(made, keep=tuple(keep))
+
+            progress = Progress(journal, settings.method, settings.budget, show)
+            trainer = Trainer(subject.domain, subject.teacher, options.workers, ConfinedTools(), progress)
+            yield _Prepared(trainer, start, settings, tasks, make_splits)
+        status = "finished"
+    finally:
+        journal.append(events.RunFinished(status))

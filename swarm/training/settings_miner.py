@@ -1,0 +1,36 @@
+"""The miner's edits to coordination.toml."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from adapters.adapter import COORDINATION, Adapter
+from adapters.edits import Change, Edit
+from adapters.tasks import Trace
+from swarm.schedule import SearchPolicy
+from swarm.training.traces import ON_LEMMA
+from swarm.workers.prover import ProverPolicy
+
+POLICIES: dict[str, type[msgspec.Struct]] = {"search": SearchPolicy, "prover": ProverPolicy}
+LEMMA_SHARE = "search.other_lemma"
+KNOBS = ("search.quantum", "search.progress_bonus", "prover.choices", "prover.rank_cost", "prover.retry_cost")
+
+
+def setting_edits(adapter: Adapter, traces: Sequence[Trace], chance: random.Random) -> Iterator[Edit]:
+    """One setting that the evidence speaks to, and one at random, since only a trial can judge the rest."""
+    moves = [move for trace in traces for move in trace.moves]
+    on_lemmas = [move for move in moves if ON_LEMMA in move.traits]
+    if 5 * sum(move.work for move in on_lemmas) > sum(move.work for move in moves):
+        paid_off = any(move.useful for move in on_lemmas)
+        yield _scaled(adapter, LEMMA_SHARE, 2 if paid_off else 0.5, "share of lemmas")
+    if adapter.skills:
+        yield _scaled(adapter, chance.choice(KNOBS), chance.choice((0.5, 2)), "search settings")
+
+
+def _scaled(adapter: Adapter, key: str, factor: float, why: str) -> Edit:
+    section, name = key.split(".")
+    old = getattr(adapter.section(section, POLICIES[section]), name)
+    is_count = next(field.type for field in msgspec.structs.fields(POLICIES[section]) if field.name == name) is int
+    new = max(1, round(old * factor)) if is_count else round(old * factor, 4)
+    return Edit(f"set {key} to {new}", (Change("set", COORDINATION, str(new), key),), why)

@@ -1,0 +1,60 @@
+import random
+import tomllib
+
+import msgspec
+from hypothesis import given
+from hypothesis import strategies as st
+
+from adapters.tasks import Move, Trace
+from lemma_store import events
+from swarm.training import invention
+from swarm.training.tallies import combinations, tally
+from swarm.training.traces import moves_of
+from swarm.workers.steps import Step
+
+STEPS = {
+    "s/induction": Step("induction", "induction {variable}", each="induction"),
+    "s/simp": Step("simp", "simp [{definitions}]"),
+    "s/omega": Step("omega", "omega", closes=True),
+    "s/rfl": Step("rfl", "rfl", closes=True, heartbeats=100),
+}
+
+
+def won(step, node, route, children, work):
+    return [
+        events.Attempted(node, "", f"s/{step}", step, "split" if children else "closed", 0, work),
+        events.RouteAdded(route, node, children, step, "", f"s/{step}"),
+        events.Proved(node, route, ""),
+    ]
+
+
+def test_a_proof_tree_folds_into_single_tactics():
+    record = [*won("induction", 1, 11, [2, 3], 5), *won("rfl", 2, 12, [], 1), *won("simp", 3, 13, [4], 20)]
+    record += [*won("omega", 4, 14, [], 7), *[events.Attempted(1, "", "s/omega", "omega", "failed", 0, 3)] * 2]
+    trace = Trace("", True, tuple(moves_of(record, [1])))
+    assert [(step.tactic, work) for step, work in combinations(trace, STEPS)] == [
+        ("simp [{definitions}] <;> omega", 27),
+        ("induction {variable} <;> solve | rfl | simp [{definitions}] <;> omega", 33),
+    ]
+    omega = tally([trace])["s/omega"]
+    assert (omega.tries, len(omega.wins), omega.wasted) == (3, 1, 6)
+
+
+def test_a_step_that_wins_rarely_goes_later_and_is_kept_from_goals_where_it_never_wins():
+    wins = [Move(name, "finished", traits=("order",), work=50, useful=True) for name in ("sure", "rare")] * 8
+    tallies = tally([Trace("", True, (*wins, Move("rare", "failed", traits=("exists", "order"), work=3000, count=60)))])
+    assert tallies["sure"].cost() + 2 < tallies["rare"].cost()
+    assert (tallies["sure"].hopeless_trait(), tallies["rare"].hopeless_trait()) == (None, "exists")
+    assert tallies["sure"].heartbeats(5000) == 200
+
+
+@given(st.integers())
+def test_invented_steps_are_new_and_survive_being_written(seed):
+    steps = invention.invented(invention.VOCABULARY.steps, 5, random.Random(seed))
+    assert not set(map(invention.identity, steps)) & set(map(invention.identity, invention.VOCABULARY.steps))
+    assert msgspec.convert(tomllib.loads(invention.as_toml(steps))["steps"], list[Step]) == steps
+
+
+def test_tactics_are_taken_from_the_code_spans_of_notes():
+    notes = "Try `simp [Nat.pow_succ]`, never `sorry` or `exact {x}`."
+    assert [step.tactic for step in invention.quoted(invention.code_spans(notes))] == ["simp [Nat.pow_succ]"]
