@@ -22,6 +22,22 @@ private def recursionArgument? (env : Environment) (call : Expr) : Option Expr :
   if call.isAppOfArity ``HPow.hPow 6 then return call.appArg!
   call.getAppArgs[(← Structural.eqnInfoExt.find? env (← call.getAppFn.constName?)).recArgPos]?
 
+/-- Whether some pattern of the definition looks beneath a constructor, as `x :: y :: rest` does. -/
+private def looksDeep (env : Environment) (definition : Definition) : Bool :=
+  (applications definition.body).any fun call => (patternsOf env call).flatten.any fun pattern =>
+    pattern.getAppArgs.any fun field => field.getAppFn.constName?.any env.isConstructor
+
+/-- Whether the call has some of the constructors that it matches on, and waits only for that of `x`. -/
+private def awaits (env : Environment) (vocabulary : Vocabulary) (x : Expr) (call : Expr) : Bool :=
+  let (built, rest) := (blockers env vocabulary call).partition (·.getAppFn.constName?.any env.isConstructor)
+  if rest.isEmpty then built.any (·.getAppArgs.back? == some x) && (vocabulary.find? call).any (looksDeep env)
+  else !built.isEmpty && rest.contains x
+
+/-- Whether its functional induction has just the cases of the structural one. -/
+private def isPlain (env : Environment) (definition : Definition) : Bool :=
+  definition.recursesOn.isSome && definition.matched.size == 1 && !looksDeep env definition
+    && (applications definition.body).countP (isBranch env) == 1
+
 /-- The variables that may change in an induction on `major`. -/
 private def varying (survey : Survey) (major : LocalDecl) : MetaM String := do
   let terms := #[survey.target] ++ survey.hypotheses.map (·.type)
@@ -57,7 +73,12 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
   let isOpaque := !isOwn env type.name && ![``Nat, ``List, ``Option, ``Bool, ``Prod, ``Sum, ``Except, ``Ordering].contains type.name
   unless isOpaque do
     let penalty := if blocks survey.inTarget then 0 else if blocks survey.inHypotheses then 0.4 else if type.isRec then 2.5 else 1
+    -- Induction gives the same cases, and a hypothesis too.
+    let penalty := if type.isRec && drives survey.inTarget then penalty + 1.3 else penalty
     choices := choices.push { kind := "cases", slots, penalty }
+    let isAwaited (calls : Array Expr) := calls.any (awaits env survey.vocabulary x)
+    if isAwaited survey.inTarget || isAwaited survey.inHypotheses then
+      choices := choices.push { kind := "awaited", slots, penalty := if isAwaited survey.inTarget then 0 else 0.5 }
   return choices
 
 private def onPredicate (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choice) := do
@@ -80,7 +101,7 @@ private def onCall (survey : Survey) (calls : Array Expr) (call : Expr) : MetaM 
   let others ← arguments.filterM fun argument => return !argument.isFVar && !(← isType argument) && !(← isProof argument)
     && (← isClass? (← inferType argument)).isNone
   let penalty := (if driving.all (·.isFVar) then 0 else 2) + (if others.isEmpty then 0 else 0.7)
-    + (if survey.inTarget.contains call then 0 else 0.8)
+    + (if survey.inTarget.contains call then 0 else 0.8) + (if isPlain (← getEnv) definition then 3 else 0)
   let slots := [("call", text)]
   return #[{ kind := "function_cases", slots, penalty := penalty + (if definition.isRecursive then 1 else 0) }] ++
     if definition.isRecursive then #[{ kind := "function_induction", slots, penalty }] else #[]

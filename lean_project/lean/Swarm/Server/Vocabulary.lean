@@ -22,9 +22,19 @@ structure Definition where
 def isBranch (env : Environment) (e : Expr) : Bool :=
   e.isIte || e.isDIte || e.isAppOfArity ``cond 4 || isMatcherAppCore env e
 
+/-- For each alternative of a `match`, its patterns. They have loose variables. -/
+def patternsOf (env : Environment) (e : Expr) : Array (Array Expr) := Id.run do
+  let (some info, some matcher) := (isMatcherAppCore? env e, e.getAppFn.constName?.bind env.find?) | return #[]
+  (Array.range info.numAlts).map fun alternative =>
+    (matcher.type.getForallBodyMaxDepth (info.getFirstAltPos + alternative)).bindingDomain!.getForallBody.getAppArgs
+
+/-- The terms that a `match` looks into, without those that all its alternatives only name. -/
 def discriminants (env : Environment) (e : Expr) : Array Expr :=
   match isMatcherAppCore? env e with
-  | some info => e.getAppArgs.extract info.getFirstDiscrPos (info.getFirstDiscrPos + info.numDiscrs)
+  | some info =>
+    let patterns := patternsOf env e
+    (Array.range info.numDiscrs).filterMap fun index =>
+      if patterns.all (·[index]?.any (·.isBVar)) then none else e.getAppArgs[info.getFirstDiscrPos + index]?
   | none => #[]
 
 /-- The whole applications in a term, outermost first, with repeats. Those under a binder may have loose variables. -/
