@@ -64,12 +64,14 @@ async def prove_async(
     async with open_run(command, targets, settings, observer, stop) as (run, journal):
         files: list[FileResult] = []
         for target in targets:
-            if run.stop.is_set():
+            if run.stop.is_set() or (run.crew and run.crew.failure):
                 break
             with Library(None) as empty:
                 files.append(await prove_file(replace(run, library=empty) if is_isolated else run, target))
             observer.on_file(files[-1])
         result = RunResult(run=journal.run, files=files, stopped=run.stop.is_set())
+        if run.crew:
+            result.tokens, result.dollars = run.crew.budget.tokens, run.crew.dollars
     if settings.theorems and not any(file.goals or file.errors for file in files) and not result.stopped:
         raise BadInput(
             f"no declaration called {' or '.join(settings.theorems)} has a `sorry`; --list shows those that do"
@@ -86,6 +88,11 @@ async def open_run(
     stop: anyio.Event | None = None,
 ) -> AsyncIterator[tuple[Run, Journal]]:
     adapter = find_adapter(settings.adapter)
+    crew = None
+    if settings.has_agents:
+        from swarm.agents.hiring import hire
+
+        crew = hire(settings, adapter)
     library_path = Path(settings.library or default_library()) if settings.use_library else None
     with Library(library_path) as library, Journal.create(runs_folder()) as journal:
 
@@ -94,13 +101,19 @@ async def open_run(
             observer.on_event(event)
 
         paths, encoded = [str(target.path) for target in targets], msgspec.json.encode(settings).decode()
-        record(events.RunStarted(command, paths, encoded, str(Path.cwd()), os.getpid()))
+        record(
+            events.RunStarted(
+                command, paths, encoded, str(Path.cwd()), os.getpid(), crew.budget.max_cost if crew else None
+            )
+        )
         observer.on_start(journal)
         status: events.RunStatus = "failed"
         try:
             async with open_pool(observer.report) as pool:
                 run = Run(settings, adapter, library, pool, record, observer.report, journal.take_commands)
-                run.stop = stop or run.stop
+                run.stop, run.crew = stop or run.stop, crew
+                if crew:
+                    run.report(crew.terms)
                 for name in run.worker_names:
                     record(events.AgentStarted(name, "symbolic"))
                 yield run, journal

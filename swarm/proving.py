@@ -32,12 +32,19 @@ async def prove_file(run: Run, target: Target) -> FileResult:
         result = FileResult(path=str(target.path), seconds=0, errors=[message])
     except (EnvironmentFailure, OSError) as error:
         result = FileResult(path=str(target.path), seconds=0, errors=[f"{target.path}: {error}"], failure="environment")
+    if run.crew and run.crew.failure:
+        result.errors.append(str(run.crew.failure))
+        result.failure = "bad input" if isinstance(run.crew.failure, BadInput) else "environment"
     result.seconds = round(time.monotonic() - started, 3)
+    record_goals(run, result)
+    run.record(events.FileFinished(result.path, result.seconds))
+    return result
+
+
+def record_goals(run: Run, result: FileResult) -> None:
     for goal in result.goals:
         proof = "\n\n".join([*goal.helpers, goal.proof or ""])
         run.record(events.GoalFinished(result.path, goal.node, goal.name, goal.line, goal.status, goal.seconds, proof))
-    run.record(events.FileFinished(result.path, result.seconds))
-    return result
 
 
 async def _prove_and_write(run: Run, target: Target) -> FileResult:
@@ -68,7 +75,7 @@ async def _prove_and_write(run: Run, target: Target) -> FileResult:
         run = replace(run, settings=msgspec.structs.replace(settings, timeout=timeout, theorems=names))
         target = replace(target, lines=())
     assert patch
-    return _leave_patch(target.path, patch)
+    return leave_patch(target.path, patch)
 
 
 async def _solve(
@@ -96,7 +103,7 @@ async def _solve(
     return result, solved, time.monotonic() - started
 
 
-def _leave_patch(path: Path, result: FileResult) -> FileResult:
+def leave_patch(path: Path, result: FileResult) -> FileResult:
     places = (path.with_name(f"{path.name}.swarm{number or ''}.patch") for number in range(1000))
     place = next(place for place in places if not place.exists())
     write_atomically(place, result.diff.encode())

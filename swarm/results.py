@@ -41,6 +41,8 @@ class RunResult(Struct, kw_only=True):
     run: str
     files: list[FileResult]
     stopped: bool = False  # by the user
+    tokens: int = 0
+    dollars: float | None = 0  # None when a model's price is unknown
 
     @property
     def exit_status(self) -> int:

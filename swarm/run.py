@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import anyio
 
@@ -13,6 +14,9 @@ from lean_project.pool import ServerPool
 from lemma_store.events import Command, Event
 from lemma_store.library import Library
 from swarm.settings import Settings
+
+if TYPE_CHECKING:
+    from swarm.agents.hiring import Crew
 
 WORKER_NAME: ContextVar[str] = ContextVar("worker", default="search")
 
@@ -28,6 +32,7 @@ class Run:
     take_commands: Callable[[], list[Command]] = list
     stop: anyio.Event = field(default_factory=anyio.Event)  # end the search, and keep what is proved
     ids: Iterator[int] = field(default_factory=lambda: itertools.count(1))  # of nodes and routes
+    crew: "Crew | None" = None  # when the user has named a model
 
     @property
     def worker_names(self) -> list[str]:

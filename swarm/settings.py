@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Struct
 
 from lean_project.errors import BadInput
+
+Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -24,6 +27,17 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     polish: bool = True
     allowed_axioms: tuple[str, ...] = ()
     search_services: tuple[str, ...] = ()  # loogle or leansearch, with =URL for a server of the user's own
+    model: str | None = None
+    base_url: str | None = None
+    api: Literal["responses", "chat"] | None = None
+    tools: bool = True  # whether the model calls them
+    price: tuple[Dollars, Dollars] | None = None  # for a million tokens in, and out
+    role_models: dict[str, str] = {}
+    codex: bool = False
+    agents: int | None = None  # at most
+    max_cost: Dollars | None = None
+    max_tokens: int | None = None
+    hints: tuple[str, ...] = ()
 
     @classmethod
     def given(cls, values: Mapping[str, object]) -> "Settings":
@@ -31,6 +45,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
             return msgspec.convert(values, cls)
         except msgspec.ValidationError as error:
             raise BadInput(f"bad setting: {error}") from error
+
+    @property
+    def has_agents(self) -> bool:
+        return bool(self.model) or self.codex
 
     @property
     def worker_count(self) -> int:

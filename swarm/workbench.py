@@ -88,6 +88,12 @@ class Workbench:
         self._skipped = await failures.among(self.roots)
         async with self.searching(), background() as tasks:
             tasks.start_soon(wake_on_stop)
+            if crew := self.board.run.crew:
+                from swarm.agents.crew import work
+
+                await work(crew, self)
+                if crew.failure or not self.board.run.settings.symbolic:
+                    return
             with coordinator.time_limit(self.deadline - time.monotonic()):
                 await coordinator.until(lambda: self.is_settled or coordinator.is_exhausted or stop.is_set())
         if not stop.is_set():

@@ -6,6 +6,9 @@ import msgspec
 
 
 class Prompts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    plain: str
+    outside: str
+    rest: str
     keep_going: str
     truncated: str
     summarise: str

@@ -8,6 +8,7 @@ from swarm.cli import adapter
 from swarm.cli.doctor import doctor
 from swarm.cli.failures import exit_status
 from swarm.cli.library import library_app
+from swarm.cli.mcp import mcp
 from swarm.cli.prove import prove
 from swarm.cli.runs import report, runs, watch
 from swarm.cli.train import train
@@ -24,6 +25,7 @@ app.command()(report)
 app.command()(verify)
 app.command()(train)
 app.add_typer(adapter.app, name="adapter")
+app.command()(mcp)
 app.command()(doctor)
 app.add_typer(library_app, name="library")
 

@@ -32,6 +32,18 @@ def prove(
     no_tui: Annotated[bool, Option("--no-tui", help="Print plain progress.")] = False,
     no_symbolic: Annotated[bool, Option("--no-symbolic", help="Leave the proving to agents.")] = False,
     allow_axiom: Annotated[list[str] | None, Option(metavar="NAME", help="Accept this axiom too. Repeatable.")] = None,
+    model: Annotated[str | None, Option(metavar="NAME", help="Set agents on what search leaves open.")] = None,
+    base_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server for the model.")] = None,
+    api: Annotated[str | None, Option(metavar="responses|chat", help="Default: chat with --base-url.")] = None,
+    no_tools: Annotated[bool, Option("--no-tools", help="The model answers with whole proofs.")] = False,
+    role: Annotated[list[str] | None, Option(metavar="ROLE=MODEL", help="Another model for a role.")] = None,
+    codex: Annotated[bool, Option("--codex", help="The agents are Codex.")] = False,
+    agents: Annotated[int | None, Option(metavar="N", min=1, max=MOST_WORKERS, help="At most. Default: 4.")] = None,
+    hint: Annotated[list[str] | None, Option(metavar="TEXT", help="Tell the agents this. Repeatable.")] = None,
+    max_cost: Annotated[float | None, Option(metavar="USD", min=0, help="For the whole run. Default: 5.")] = None,
+    max_tokens: Annotated[int | None, Option(metavar="N", min=0, help="For the whole run.")] = None,
+    price: Annotated[str | None, Option(metavar="INPUT,OUTPUT", help="Dollars for a million tokens.")] = None,
+    compare: Annotated[bool, Option("--compare", help="bench: one agent, best of N and the swarm.")] = False,
 ) -> None:
     """Fill the sorrys of Lean files, in place."""
     from swarm.cli.project_settings import with_project_settings
@@ -53,8 +65,42 @@ def prove(
         "adapter": adapter,
         "symbolic": False if no_symbolic else None,
         "allowed_axioms": tuple(allow_axiom) if allow_axiom else None,
+        "model": model,
+        "base_url": base_url,
+        "api": api,
+        "tools": False if no_tools else None,
+        "role_models": dict(map(_role, role)) if role else None,
+        "codex": codex or None,
+        "agents": agents,
+        "hints": tuple(hint) if hint else None,
+        "max_cost": max_cost,
+        "max_tokens": max_tokens,
+        "price": _price(price) if price is not None else None,
     }
     chosen: dict[str, object] = {name: value for name, value in given.items() if value is not None}
     settings = with_project_settings(paths, chosen, is_bench=context.info_name == "bench")
+    if not settings.has_agents and (base_url or api or no_tools or role or price):
+        raise BadInput("name the model with --model")
+    if compare:
+        if context.info_name != "bench":
+            raise BadInput("--compare is an option of `swarm bench`")
+        from swarm.cli.compare import run_comparison
+
+        raise typer.Exit(run_comparison(paths, settings, as_json=as_json))
     presentation = Presentation(is_bench=context.info_name == "bench", as_json=as_json, diff=diff, tui=not no_tui)
     raise typer.Exit(run_command(paths, settings, presentation, list_only=list_only))
+
+
+def _role(text: str) -> tuple[str, str]:
+    role, _, model = text.partition("=")
+    if not model:
+        raise BadInput("--role takes ROLE=MODEL, such as planner=gpt-5.5")
+    return role, model
+
+
+def _price(text: str) -> tuple[float, float]:
+    try:
+        given, written = map(float, text.split(","))
+    except ValueError as error:
+        raise BadInput("--price takes INPUT,OUTPUT in dollars for a million tokens, such as 0.25,2") from error
+    return given, written

@@ -8,9 +8,9 @@ import msgspec
 
 from lean_project.errors import BadInput
 from swarm.home import home
+from swarm.settings import Dollars
 
 Api = Literal["responses", "chat"]
-Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 OPENAI = "https://api.openai.com/v1"
 CODEX_MODEL = "gpt-6.2-sol"  # the default of the Codex release that we pin
 
@@ -42,8 +42,7 @@ class ModelSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def host(self) -> str:
-        """The part of the address that is safe to show."""
-        return urlsplit(self.url).netloc.rpartition("@")[2]
+        return urlsplit(self.url).netloc
 
     @property
     def wire(self) -> Api:
@@ -74,13 +73,18 @@ def model_spec(name: str, base_url: str | None = None, **overrides: object) -> M
     given = {field: value for field, value in {"base_url": base_url, **overrides}.items() if value is not None}
     spec = msgspec.structs.replace(entry, name=entry.name or name, **given)
     if not _is_web_address(spec.url):
-        raise BadInput("the model's base URL must look like http://localhost:8000/v1")
+        raise BadInput("the model's base URL must look like http://localhost:8000/v1, with no password or query")
     return spec
 
 
 def _is_web_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+        return (
+            parts.scheme in ("http", "https")
+            and bool(parts.hostname)
+            and parts.port != 0
+            and not (parts.username or parts.query)
+        )
     except ValueError:
         return False

@@ -157,7 +157,7 @@ async def test_codex_stops_at_a_wrong_key_and_at_the_cap():
     with ScriptedModel([Failure(401)]) as server, pytest.RaisesGroup(ModelRefused):
         await codex(server, Sums())
     budget = Budget(max_tokens=100_000)
-    with ScriptedModel(lambda request: call("add", amount=0), usage=(30_000, 100)) as server:
-        with pytest.RaisesGroup(BudgetSpent):
-            await codex(server, Sums(), budget)
+    endless = ScriptedModel(lambda request: call("add", amount=0), usage=(30_000, 100))
+    with endless as server, pytest.RaisesGroup(BudgetSpent):
+        await codex(server, Sums(), budget)
     assert (len(server.requests), budget.tokens) == (3, 90_300)

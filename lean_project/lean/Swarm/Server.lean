@@ -1,4 +1,5 @@
 import Swarm.Channel
+import Swarm.Server.Mend
 import Swarm.Server.Methods
 import Swarm.Server.Threads
 import Swarm.Reuse
@@ -34,6 +35,11 @@ def methods : List (String × (Request → IO Json)) := Reuse.methods ++ [
   ("elaborate", Methods.elaborate),
   ("export_goal", query Export.exportGoal),
   ("render_statements", query Export.renderStatements),
+  ("read", query Reading.read),
+  ("rename", query Reading.rename),
+  ("explain", query Reading.explain),
+  ("signature", query Reading.signature),
+  ("mend", Mend.mend),
   ("known_tactics", query Methods.knownTactics)]
 
 def answer (name : String) (request : Request) : BaseIO (String × Json) := do

@@ -1,0 +1,144 @@
+import Swarm.Server.Session
+
+/-! Takes a model's code apart. Nothing is elaborated here: each part goes on to the usual guarded requests. -/
+
+namespace Swarm.Reading
+open Lean Parser
+
+structure Part where
+  /-- `theorem`, `script` (tactics or a term alone), `definition`, or `other`. -/
+  kind : String
+  name : String := ""
+  signature : String := ""
+  script : String := ""
+  /-- The file already has something of this name. -/
+  known : Bool := false
+  /-- The identifiers of the proof. -/
+  mentions : Array String := #[]
+  deriving ToJson
+
+def source (text : FileMap) (stx : Syntax) : String :=
+  String.Pos.Raw.extract text.source (stx.getPos?.getD 0) (stx.getTailPos?.getD 0)
+
+private def indentation (line : String) : Nat :=
+  (line.toList.takeWhile (· == ' ')).length
+
+/-- The text of a block, moved to the margin. -/
+private def atMargin (text : FileMap) (stx : Syntax) : String := Id.run do
+  let position := text.toPosition (stx.getPos?.getD 0)
+  let first :: rest := (source text stx).splitOn "\n" | return ""
+  let startsLine := indentation ((text.source.splitOn "\n").getD (position.line - 1) "") == position.column
+  let moves := startsLine || rest.all fun line => indentation line ≥ min position.column line.length
+  let move (line : String) := String.ofList (line.toList.drop (min position.column (indentation line)))
+  return "\n".intercalate (first :: if moves then rest.map move else rest)
+
+private def ofTerm (text : FileMap) (term : Syntax) : String :=
+  if term.isOfKind ``Term.byTactic then atMargin text term[1]
+  else if isSorry term then "sorry"
+  else "exact " ++ (atMargin text term).replace "\n" "\n      "
+
+private def ofValue (text : FileMap) (value : Syntax) : String :=
+  if value.isOfKind ``Command.declValSimple then ofTerm text value[1] else "intro\n" ++ atMargin text value[0][0]
+
+private partial def mentions (stx : Syntax) : Array String :=
+  if stx.isIdent then (stx.getId :: stx.getId.components).toArray.map toString else stx.getArgs.flatMap mentions
+
+/-- Models write `lemma` whether or not the file has Mathlib. -/
+private def theoremHead : Parser :=
+  Command.declModifiers false >> (symbol "theorem" <|> symbol "lemma" <|> symbol "example")
+
+private def theorem_ : Parser :=
+  node `theorem (theoremHead >> withPosition (optional Command.declId) >> Command.declSig >> Command.declVal)
+
+private structure Reader where
+  text : FileMap
+  context : ParserModuleContext
+
+private def Reader.parse (reader : Reader) (parser : Parser) (start : String.Pos.Raw := 0) (whole := false) :
+    Except String (Syntax × String.Pos.Raw) := do
+  let input := mkInputContext reader.text.source "code"
+  let tokens := (getTokenTable reader.context.env).insert "lemma" "lemma"
+  let state := (andthenFn whitespace parser.fn).run input reader.context tokens ((mkParserState input.inputString).setPos start)
+  let state := if whole && !state.hasError && !input.atEnd state.pos then state.mkError "end of input" else state
+  let some (position, _, error) := state.allErrors[0]? | return (state.stxStack.back, state.pos)
+  let { line, column } := reader.text.toPosition position
+  throw s!"{line}:{column}: {error}, at: {((reader.text.source.splitOn "\n").getD (line - 1) "").trimAscii}"
+
+private def Reader.knows (reader : Reader) (name : Name) : Bool :=
+  let { env, options, currNamespace, openDecls, .. } := reader.context
+  (ResolveName.resolveGlobalName env options currNamespace openDecls name).any (·.2.isEmpty)
+
+private partial def Reader.commands (reader : Reader) (start : String.Pos.Raw) : Except String (List Part) := do
+  if (reader.parse Parser.eoi start).isOk then return []
+  if let .ok (_, next) := reader.parse (symbol "import" >> ident) start then return ← reader.commands next
+  -- What `open … in` and `set_option … in` set up is dropped, like the same commands on their own.
+  let setting := (symbol "open" >> Command.openDecl <|> symbol "set_option" >> ident >> Command.optionValue) >> symbol "in"
+  if let .ok (_, next) := reader.parse setting start then return ← reader.commands next
+  let isTheorem := (reader.parse theoremHead start).isOk
+  let (stx, next) ← reader.parse (if isTheorem then theorem_ else commandParser) start
+  let name := ((stx.find? (·.isOfKind ``Command.declId)).map (·[0].getId)).getD .anonymous
+  let part : Part := { kind := "other", name := if name.isAnonymous then "" else toString name, known := reader.knows name }
+  let part :=
+    if isTheorem then
+      { part with kind := "theorem", signature := source reader.text stx[3], script := ofValue reader.text stx[4], mentions := mentions stx[4] }
+    else if stx.isOfKind ``Command.declaration then { part with kind := "definition" }
+    else { part with name := source reader.text stx }
+  return part :: (← reader.commands next)
+
+private def Reader.parts (reader : Reader) : Except String (List Part) := do
+  let alone (script : String) (stx : Syntax) := [{ kind := "script", script, mentions := mentions stx : Part }]
+  let tactics := reader.parse (optional (symbol ":=") >> optional (symbol "by") >> Tactic.tacticSeq) (whole := true)
+  if let .ok (stx, _) := tactics then return alone (atMargin reader.text stx) stx
+  let opening := theoremHead <|> symbol "import" <|> symbol "open" <|> symbol "set_option" <|> commandParser
+  if (reader.parse opening).isOk then return ← reader.commands 0
+  -- A tactic that Lean does not know would be read as a term, and the error would only confuse.
+  match reader.parse termParser (whole := true) with
+  | .ok (stx, _) => if stx.isIdent || stx.isOfKind ``Term.app then tactics *> pure [] else return alone (ofTerm reader.text stx) stx
+  | .error _ => tactics *> pure []
+
+/-- The theorems, or the lone script, in `code`. -/
+def read (params : Json) (_ : MVarId) : MetaM Json := do
+  let context := { env := ← getEnv, options := ← getOptions, currNamespace := ← getCurrNamespace, openDecls := ← getOpenDecls }
+  match Reader.parts { text := (← ofExcept params.getStr?).crlfToLf.toFileMap, context } with
+  | .ok parts => return json% { parts: $parts }
+  | .error error => return json% { error: $error }
+
+private partial def identifiers (stx : Syntax) : Array Syntax :=
+  if stx.isIdent then #[stx] else if stx.isOfKind choiceKind then identifiers stx[0] else stx.getArgs.flatMap identifiers
+
+/-- A script with each helper under the name that the plan gave it. -/
+def rename (params : Json) (_ : MVarId) : MetaM Json := do
+  let text : String ← ofExcept (params.getObjValAs? String "script")
+  let names : List (String × String) ← ofExcept (params.getObjValAs? _ "names")
+  let .ok stx := Guard.parse (← getEnv) (← getOptions) Tactic.tacticSeq.fn text | return toJson text
+  let mut (result, done) := ("", (0 : String.Pos.Raw))
+  for identifier in identifiers stx do
+    let some start := identifier.getPos? | continue
+    let written := source text.toFileMap identifier
+    let some (old, new) := names.find? fun (old, _) => written == old || written.startsWith (old ++ ".") | continue
+    result := result ++ String.Pos.Raw.extract text done start ++ new
+    done := ⟨start.byteIdx + old.utf8ByteSize⟩
+  return toJson (result ++ String.Pos.Raw.extract text done text.rawEndPos)
+
+open Meta in
+/-- What a name means here: its type, and the equations of a definition or the constructors of a type. -/
+def explain (params : Json) (_ : MVarId) : MetaM Json := do
+  let wanted := (← ofExcept params.getStr?).toName
+  let (name, _) :: _ := (← resolveGlobalName wanted (enableLog := false)).filter (·.2.isEmpty) | return .null
+  let parts ← match ← getConstInfo name with
+    | .inductInfo info => pure info.ctors.toArray
+    | .defnInfo _ => pure ((← getEqnsFor? name).getD #[])
+    | _ => pure #[]
+  let lines ← (#[name] ++ parts).mapM fun part => return (← PrettyPrinter.ppSignature part).fmt.pretty 100
+  return toJson ("\n".intercalate lines.toList)
+
+open Meta in
+/-- The goal as the signature of a theorem, for provers that were trained on whole theorems. -/
+def signature (_ : Json) (goal : MVarId) : MetaM Json := do
+  let binders ← (← visibleLocals).mapM fun decl => do
+    let value ← decl.value?.mapM fun value => return s!" := {← ppExpr value}"
+    let inner := s!"{decl.userName} : {← ppExpr decl.type}{value.getD ""}"
+    return if (← isClass? decl.type).isSome then s!"[{inner}]" else s!"({inner})"
+  return toJson s!"{" ".intercalate binders.toList} :\n    {← ppExpr (← goal.getType)}"
+
+end Swarm.Reading
