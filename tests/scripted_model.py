@@ -124,6 +124,8 @@ class _Handler(BaseHTTPRequestHandler):
             error = {"error": {"message": reply.message, "code": reply.code}}
             self._answer(reply.status, "application/json", json.dumps(error))
         else:
+            limit = body.get("max_tokens") or body["max_output_tokens"]
+            self.usage = self.server.usage[0], min(self.server.usage[1], limit)
             parts = ["half a rep"] if reply is CUT else reply if isinstance(reply, list) else [reply]
             events = self._chat(parts) if self.path.endswith("/chat/completions") else self._responses(parts, body)
             events = list(events)[: 1 if reply is CUT else None]
@@ -153,7 +155,7 @@ class _Handler(BaseHTTPRequestHandler):
         yield {"choices": [{"delta": {}, "finish_reason": "stop"}]}
         yield {
             "choices": [],
-            "usage": dict(zip(("prompt_tokens", "completion_tokens"), self.server.usage, strict=True)),
+            "usage": dict(zip(("prompt_tokens", "completion_tokens"), self.usage, strict=True)),
         }
 
     def _responses(self, parts, body):
@@ -166,5 +168,5 @@ class _Handler(BaseHTTPRequestHandler):
             else:
                 item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": part}]}
             yield {"type": "response.output_item.done", "item": item}
-        usage = dict(zip(("input_tokens", "output_tokens"), self.server.usage, strict=True))
+        usage = dict(zip(("input_tokens", "output_tokens"), self.usage, strict=True))
         yield {"type": "response.completed", "response": {"id": "r", "usage": usage}}

@@ -75,7 +75,10 @@ class Desk:
 
     def _leaves(self) -> list[Node]:
         leaves = [node for f in self.team.frontiers for node, _ in f.walk() if not f.parts(node)]
-        return [node for node in leaves if self.focus and node.hole is self.focus.hole] or leaves
+        if self.focus is None:
+            return leaves
+        in_file = [node for node in leaves if node.id in self.team.frontier(self.focus).board.plan.nodes]
+        return [node for node in in_file if node.hole is self.focus.hole] or in_file or leaves
 
     def work_on(self, node: Node) -> None:
         self.focus = node

@@ -95,7 +95,7 @@ async def _link(desk: Desk, node: Node, names: tuple[str, ...]) -> str:
     cited = [desk.lemma(name, node) for name in names]
     if not names or None in cited:
         raise Refusal("`link` needs `lemmas`: the names of lemmas on the plan.")
-    if any(lemma and submission.board.plan.reaches(lemma, node) for lemma in cited):
+    if not set(cited).isdisjoint([node, *submission.board.plan.above(node)]):
         raise Refusal(f"That would be a cycle: one of those lemmas rests on {label(node)}.")
     for template in LINKS:
         script = template.format(first=names[0], all=", ".join(names))

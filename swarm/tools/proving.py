@@ -86,7 +86,7 @@ async def step(desk: Desk, tactics: Annotated[str, about("One or more tactics.")
 
 
 async def auto(
-    desk: Desk, goal: Goal = None, seconds: Annotated[float | None, about("How long to wait.", gt=0, le=300)] = None
+    desk: Desk, goal: Goal = None, seconds: Annotated[float, about("How long to wait.", ge=0, le=300)] = 0
 ) -> str:
     """Set the symbolic prover on a goal and wait for it. It tries simp, omega, grind, case splits, induction and the
     proved lemmas, so it is worth calling again after a lemma is proved."""

@@ -136,7 +136,7 @@ def test_one_agent_is_enough_for_one_goal_and_gets_the_hints(prove, problem, pri
 
 def test_a_planner_directs_provers_that_call_no_tools(prove, problem, private_home, plain_lean):
     proofs = {"total_append": APPEND + BY_APPEND, "total_mirror": MIRROR + BY_MIRROR, "total_twice": TWICE + BY_TWICE}
-    planner = iter([call("check", code=SKETCH), call("check", code=proofs.pop("total_twice"))])
+    planner = iter([call("check", code=SKETCH), call("check", code=proofs.pop("total_append"))])
 
     def script(request):
         if request.body["model"] == "strong":
