@@ -14,6 +14,10 @@ class Cost(msgspec.Struct, frozen=True, omit_defaults=True):
     unpriced: int = 0  # calls whose price is unknown
     rollouts: int = 0
 
+    @classmethod
+    def of_call(cls, tokens: int, dollars: float | None) -> "Cost":
+        return cls(tokens=tokens, dollars=dollars or 0.0, unpriced=int(dollars is None))
+
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(
             self.work + other.work,

@@ -153,7 +153,7 @@ def evaluate(
 
     async def score() -> list[list[Rollout]]:
         budget = Budget(tokens=max_tokens, dollars=max_cost)
-        async with open_subject(paths, options, budget, lambda line: typer.echo(printable(line), err=True)) as subject:
+        async with open_subject(paths, options, budget, shared.say) as subject:
             tasks = await subject.tasks(paths)
             try:
                 return [

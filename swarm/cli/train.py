@@ -48,7 +48,6 @@ def train(
     compare: Annotated[bool, typer.Option("--compare", help="Tabulate all methods, or --method A,B.")] = False,
     continual: Annotated[bool, typer.Option("--continual", help="Tabulate transfer and forgetting.")] = False,
     seeds: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Trainings of each method compared.")] = 3,
-    no_tui: Annotated[bool, typer.Option("--no-tui", help="Show plain lines of progress.")] = False,
     json: shared.Json = False,
 ) -> None:
     """Train an adapter on problems, and keep the result only if it is measurably better."""
@@ -60,7 +59,6 @@ def train(
     from adapters.methods.registry import method_names
     from adapters.report import Settings
     from lemma_store.journal import Journal
-    from swarm.cli.live_screen import LiveScreen
     from swarm.home import runs_folder
     from swarm.training import runs
     from swarm.training.options import SubjectOptions, TrainOptions
@@ -94,21 +92,14 @@ def train(
         stream,
         shlex.join(["swarm", *(word.replace(base_url, "URL") if base_url else word for word in sys.argv[1:])]),
     )
-    tabulate = compare or continual
-    with Journal.create(runs_folder()) as journal, LiveScreen(not (no_tui or json or tabulate)) as screen:
-
-        def show(line: str) -> None:
-            if not screen.showing:
-                typer.echo(printable(line), err=True)
-
-        screen.open_soon(journal.path)
-        if tabulate:
+    with Journal.create(runs_folder()) as journal:
+        if compare or continual:
             methods = method.split(",") if method else method_names()
-            standings = anyio.run(runs.compare, options, methods, seeds, continual, journal, show)
+            standings = anyio.run(runs.compare, options, methods, seeds, continual, journal, shared.say)
             document = {"methods": standings}
             lines = [figures.table(standings), f"The plot is {out}/plot.svg"]
         else:
-            report = anyio.run(runs.train, options, journal, show)
+            report = anyio.run(runs.train, options, journal, shared.say)
             document = msgspec.structs.asdict(report)
             lines = ["Learning curve", *figures.curve(report.curve), ""] * bool(report.curve) + report.summary()
             lines.append(f"Use it with --adapter {shlex.quote(out)}")

@@ -7,13 +7,15 @@ from typing import Annotated
 import anyio
 
 from adapters.adapter import INSTRUCTIONS, Adapter
-from adapters.budget import Meter
+from adapters.budget import Cost, Meter
 from adapters.documents.scoring import last_element
 from adapters.recall import nearest, passages
 from adapters.tasks import Move, Task, Trace
 from adapters.tools import ToolFailed, ToolRunner
 from swarm.agents.loop import run_loop
 from swarm.models.client import Caller, Model
+from swarm.models.prices import Usage
+from swarm.models.spec import ModelSpec
 from swarm.tools.toolbox import Refusal, Tool, Toolbox, about
 from swarm.training.metering import metered
 from swarm.training.texts import TEXTS
@@ -118,10 +120,9 @@ class Answerer:
         documents = {path.name: path.read_text(encoding="utf-8", errors="replace") for path in map(Path, task.sources)}
         with metered(meter) as caller:
             question = Question(adapter, task, self.tag, self.runner, caller, documents)
-            charge = caller.on_spent
 
-            def on_spent(*spending: object) -> None:
-                charge(*spending)  # type: ignore[arg-type]
+            def on_spent(spec: ModelSpec, usage: Usage, dollars: float | None) -> None:
+                meter.charge(Cost.of_call(usage.tokens, dollars))
                 if caller.calls > MOST_CALLS:
                     question.out_of_calls.cancel()
 

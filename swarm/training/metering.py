@@ -13,11 +13,8 @@ from swarm.models.client import Caller, Model
 
 @contextmanager
 def metered(meter: Meter) -> Iterator[Caller]:
-    def charge(tokens: int, dollars: float | None) -> None:
-        meter.charge(Cost(tokens=tokens, dollars=dollars or 0.0, unpriced=int(dollars is None)))
-
     try:
-        yield Caller(on_spent=lambda spec, usage, dollars: charge(usage.tokens, dollars))
+        yield Caller(on_spent=lambda spec, usage, dollars: meter.charge(Cost.of_call(usage.tokens, dollars)))
     except Exception as error:
         cause: BaseException = error
         while isinstance(cause, BaseExceptionGroup):

@@ -4,16 +4,18 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+
+import anyio
+import msgspec
 
 from adapters.adapter import COORDINATION, Adapter
-from adapters.budget import Cost, Meter
+from adapters.budget import BudgetSpent, Cost, Meter
 from adapters.errors import AdapterError, InfrastructureError
 from adapters.tasks import Domain, Judgement, Task, Trace
 from lean_project import verdict
 from lean_project.cache import Report
 from lean_project.document import Hole
-from lean_project.errors import EnvironmentFailure
+from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.lake import FileSetup, setup_file
 from lean_project.pool import ServerPool, open_pool
 from lean_project.server import Lost
@@ -39,6 +41,7 @@ from swarm.workbench import Workbench
 from swarm.workers.roster import open_workers
 from swarm.workers.steps import Step, steps_of
 
+GOAL_TOKENS = 300_000  # for the agents on one goal
 BACKSTOP_SECONDS = 600  # for a search that is limited in heartbeats
 
 
@@ -99,28 +102,63 @@ class Proving:
 
     async def _attempt(self, adapter: Adapter, problem: _Problem, seed: int, meter: Meter) -> Trace:
         """The file is elaborated afresh and the library is empty, so no attempt profits from another."""
-        record: list[events.Event] = []
-        timeout = self.options.timeout
-        heartbeats = None if timeout else self.options.heartbeats
-        settings = Settings(seed=seed, timeout=timeout or BACKSTOP_SECONDS, heartbeats=heartbeats, workers=1)
+        settings = self._settings(seed)
+        recorder = _Recorder(meter)
         async with AsyncExitStack() as stack:
-            run = Run(settings, adapter, stack.enter_context(Library(None)), self.pool, record.append, self.report)
+            run = Run(settings, adapter, stack.enter_context(Library(None)), self.pool, recorder.note, self.report)
+            run.stop = recorder.stop
+            if settings.has_agents:
+                from swarm.agents.hiring import hire
+
+                run.crew = hire(settings, adapter)
             document = await stack.enter_async_context(self.pool.open(problem.setup, problem.source))
             hole = next(hole for hole in document.holes if hole.gap.start == problem.start)
             board = Board(run, str(problem.setup.path), document)
             coordinator = Coordinator(board, await stack.enter_async_context(open_workers(board)))
             unused = verdict.Judge(problem.setup, self.report, (), stack)  # never started: see `_outcome`
-            bench = Workbench(Target(Path(problem.setup.path)), board, coordinator, unused, [hole], time.monotonic())
+            bench = Workbench(Target(problem.setup.path), board, coordinator, unused, [hole], time.monotonic())
             try:
                 await bench.search()
             finally:
                 meter.charge(Cost(work=coordinator.effort))
-            if not timeout and time.monotonic() > bench.deadline:
+            if failure := recorder.overspent or (run.crew and run.crew.failure):
+                raise failure
+            if self.domain.repeatable and time.monotonic() > bench.deadline:
                 raise InfrastructureError(f"the search was still within its heartbeats after {BACKSTOP_SECONDS} s")
             output, errors = await _outcome(bench, hole)
-            moves = moves_of(record, [root.id for root in bench.roots])
-        used = sorted({COORDINATION, *(move.source for move in moves if move.source)})
-        return Trace(output, bool(output), tuple(moves), tuple(errors), tuple(used))
+            moves = moves_of(recorder.events, [root.id for root in bench.roots])
+        used = {COORDINATION, *(move.source for move in moves if move.source)}
+        used.update(adapter.files if meter.total.tokens else ())  # an agent is shown, or can fetch, any of them
+        return Trace(output, bool(output), tuple(moves), tuple(errors), tuple(sorted(used)))
+
+    def _settings(self, seed: int) -> Settings:
+        options = self.options
+        heartbeats = None if options.timeout else options.heartbeats
+        settings = Settings(seed=seed, timeout=options.timeout or BACKSTOP_SECONDS, heartbeats=heartbeats, workers=1)
+        if not options.agents:
+            return settings
+        agents = {"model": options.model, "base_url": options.base_url, "codex": options.codex}
+        return msgspec.structs.replace(settings, agents=options.agents, max_tokens=GOAL_TOKENS, **agents)
+
+
+class _Recorder:
+    """Keeps a search's events, charges its agents' calls, and stops it when the training's budget is spent."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.events: list[events.Event] = []
+        self.stop = anyio.Event()
+        self.overspent: BudgetSpent | AdapterError | None = None
+        self._meter = meter
+
+    def note(self, event: events.Event) -> None:
+        self.events.append(event)
+        if isinstance(event, events.Spent):
+            self._meter.charge(Cost.of_call(event.input_tokens + event.output_tokens, event.usd))
+            try:
+                self._meter.check()
+            except (BudgetSpent, AdapterError) as overspent:
+                self.overspent = overspent
+                self.stop.set()
 
 
 async def _outcome(bench: Workbench, hole: Hole) -> tuple[str, list[str]]:
@@ -177,5 +215,7 @@ def _steps_that_paid(name: str) -> Sequence[Step]:
 
 @asynccontextmanager
 async def open_proving(options: SubjectOptions, report: Report) -> AsyncIterator[Proving]:
+    if options.agents and not (options.model or options.codex):
+        raise BadInput("--agents needs --model or --codex")
     async with open_pool(report) as pool:
         yield Proving(pool, options, report)

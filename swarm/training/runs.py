@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import anyio
 import msgspec
 
 from adapters import figures
@@ -45,6 +46,7 @@ async def train(options: TrainOptions, journal: Journal, show: Show) -> Report:
         splits = ready.split(options.settings.seed)
         sizes = f"{len(splits.train)} tasks, with {len(splits.validation)} for the gate and {len(splits.test)} sealed"
         show(f"training {ready.start.name} by {options.settings.method} on {sizes}")
+        show(f"follow it with: swarm watch {journal.run}")
         _, report = await ready.trainer.train(ready.start, splits, ready.settings, Path(options.out), options.command)
         if options.stream and report.stream is None:
             show(f"{options.settings.method} is not a stream method, so there is no score of first answers")
@@ -72,7 +74,7 @@ async def _prepared(options: TrainOptions, journal: Journal, show: Show) -> Asyn
     if options.splits and (options.validation or options.test or not are_questions(everything)):
         raise BadInput("--splits is for a table of questions, in place of --validation and --test")
     settings = msgspec.structs.replace(options.settings, domain=options.subject.described())
-    started = msgspec.json.encode(settings).decode()
+    started = msgspec.json.encode({"command": options.command, "out": options.out}).decode()
     journal.append(events.RunStarted("train", [], started, str(Path.cwd()), os.getpid(), settings.budget.dollars))
     status: events.RunStatus = "failed"
     try:
@@ -96,5 +98,9 @@ async def _prepared(options: TrainOptions, journal: Journal, show: Show) -> Asyn
             trainer = Trainer(subject.domain, subject.teacher, options.workers, ConfinedTools(), progress)
             yield _Prepared(trainer, start, settings, tasks, make_splits)
         status = "finished"
+    except anyio.get_cancelled_exc_class():
+        status = "stopped"
+        show("stopped; the same command resumes it")
+        raise
     finally:
         journal.append(events.RunFinished(status))

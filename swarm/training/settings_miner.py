@@ -2,19 +2,39 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from typing import get_type_hints
 
 import msgspec
 
 from adapters.adapter import COORDINATION, Adapter
 from adapters.edits import Change, Edit
 from adapters.tasks import Trace
+from swarm.agents.policy import AgentPolicy
+from swarm.lab.policy import LabPolicy
 from swarm.schedule import SearchPolicy
 from swarm.training.traces import ON_LEMMA
+from swarm.workers.explorer import ExplorerPolicy
+from swarm.workers.generaliser import GeneraliserPolicy
+from swarm.workers.indexer import PremisePolicy
+from swarm.workers.librarian import LibraryPolicy
 from swarm.workers.prover import ProverPolicy
+from swarm.workers.refuter import RefuterPolicy
 
-POLICIES: dict[str, type[msgspec.Struct]] = {"search": SearchPolicy, "prover": ProverPolicy}
+POLICIES: dict[str, type[msgspec.Struct]] = {
+    "search": SearchPolicy,
+    "prover": ProverPolicy,
+    "lab": LabPolicy,
+    "explorer": ExplorerPolicy,
+    "generaliser": GeneraliserPolicy,
+    "refuter": RefuterPolicy,
+    "premises": PremisePolicy,
+    "library": LibraryPolicy,
+    "agents": AgentPolicy,
+}
 LEMMA_SHARE = "search.other_lemma"
-KNOBS = ("search.quantum", "search.progress_bonus", "prover.choices", "prover.rank_cost", "prover.retry_cost")
+# None of them changes how work is counted, or a saving could be one on paper only.
+KNOBS = ("search.quantum", "search.progress_bonus", "prover.choices", "prover.rank_cost")
+LEMMA_KNOBS = ("lab.conjectures", "lab.generalisations", "explorer.second_thoughts")
 
 
 def setting_edits(adapter: Adapter, traces: Sequence[Trace], chance: random.Random) -> Iterator[Edit]:
@@ -25,12 +45,14 @@ def setting_edits(adapter: Adapter, traces: Sequence[Trace], chance: random.Rand
         paid_off = any(move.useful for move in on_lemmas)
         yield _scaled(adapter, LEMMA_SHARE, 2 if paid_off else 0.5, "share of lemmas")
     if adapter.skills:
-        yield _scaled(adapter, chance.choice(KNOBS), chance.choice((0.5, 2)), "search settings")
+        yield _scaled(
+            adapter, chance.choice(KNOBS + LEMMA_KNOBS * bool(on_lemmas)), chance.choice((0.5, 2)), "search settings"
+        )
 
 
 def _scaled(adapter: Adapter, key: str, factor: float, why: str) -> Edit:
     section, name = key.split(".")
     old = getattr(adapter.section(section, POLICIES[section]), name)
-    is_count = next(field.type for field in msgspec.structs.fields(POLICIES[section]) if field.name == name) is int
+    is_count = get_type_hints(POLICIES[section])[name] is int
     new = max(1, round(old * factor)) if is_count else round(old * factor, 4)
     return Edit(f"set {key} to {new}", (Change("set", COORDINATION, str(new), key),), why)
