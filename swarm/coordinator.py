@@ -20,6 +20,7 @@ PAUSE_SECONDS = 7 * 24 * 3600  # the longest pause
 class Coordinator:
     def __init__(self, board: Board, workers: Sequence[Worker]) -> None:
         self.board = board
+        self.workers = workers
         self.effort = 0  # heartbeats so far
         self._schedule = Schedule(board, workers)
         self._running: dict[Job, anyio.CancelScope] = {}

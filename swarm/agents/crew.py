@@ -3,8 +3,6 @@
 import time
 from contextlib import AsyncExitStack, closing
 
-import anyio
-
 from lean_project.tasks import background
 from swarm.agents.experience import Experience
 from swarm.agents.frontier import Frontier
@@ -23,14 +21,13 @@ async def work(crew: Crew, bench: Workbench) -> None:
         frontier = Frontier(bench.board, bench.coordinator, bench.roots, team.policy)
         team.add(frontier)
         deadline = bench.deadline if run.settings.timeout else bench.opened + AGENT_SECONDS
-        first_pass = team.policy.first_pass_seconds + team.policy.first_pass_hole_seconds * len(bench.holes)
-        first_pass = min(first_pass, (deadline - time.monotonic()) / 3)
+        first_pass = min(team.policy.first_pass(len(bench.holes)), (deadline - time.monotonic()) / 3)
         await frontier.wait_for_search(first_pass, lambda: bench.is_settled or run.stop.is_set())
         if team.is_done or run.stop.is_set():
             return
         from swarm.agents.shift import Shift  # the SDKs take seconds to import, and search often needs no agent
 
-        with anyio.move_on_after(deadline - time.monotonic()):
+        with bench.coordinator.time_limit(deadline - time.monotonic()):
             async with AsyncExitStack() as resources:
                 shift = Shift(crew, bench, team)
                 await shift.equip(resources)

@@ -45,7 +45,7 @@ class Desk:
             self.calling -= 1
             self.active_at = time.monotonic()
         summary = reply.text.partition("\n")[0][:200]
-        node = self.focus and self.focus.id
+        node = self.focus.id if self.focus else None
         self.team.run.record(events.ToolCalled(self.name, name[:40], node, self.active_at - started, summary))
         self.take(self.held)
         text = "\n\n".join(filter(None, [clipped(reply.text, REPLY_CHARACTERS), self.news()]))

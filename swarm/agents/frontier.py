@@ -14,8 +14,10 @@ from lemma_store import events
 from swarm.agents.policy import AgentPolicy
 from swarm.board import Board
 from swarm.coordinator import Coordinator
+from swarm.lab.messages import Tested
 from swarm.plan import Node, Route
 from swarm.script import Scripts
+from swarm.workers.refuter import Refuter
 
 Difficulty = Literal["", "stuck", "hard"]
 
@@ -28,6 +30,7 @@ class Frontier:
         self.proposed: dict[Node, str] = {}  # lemmas, with who proposed each
         self.failures: defaultdict[Node, list[str]] = defaultdict(list)
         self.favoured: set[Node] = set()
+        self.search_until = 0.0  # a server that stays up rests its search when nobody has asked for any
         self._policy = policy
         self._sketches: defaultdict[Node, dict[str, Route]] = defaultdict(dict)  # each agent's latest
         self._waiting_since: dict[Node, float] = {}
@@ -50,14 +53,22 @@ class Frontier:
         """Settled, or proved but for another `sorry` of the file."""
         return not node.is_open or (node in self._leaning and self._scripts.route(node) is not None)
 
+    def is_finished(self) -> bool:
+        return all(map(self.is_done, self.holes))
+
     def is_loose(self, node: Node) -> bool:
         """Unfinished, and still of use to a hole or a lemma."""
         return not self.is_done(node) and self.board.plan.is_wanted(node)
 
     async def wait_for_search(self, seconds: float, is_enough: Callable[[], bool]) -> None:
+        self.search_until = max(self.search_until, time.monotonic() + max(seconds, self._policy.auto_seconds))
         if self.board.run.settings.symbolic:
             with anyio.move_on_after(seconds):
                 await self.coordinator.until(lambda: self.coordinator.is_exhausted or is_enough())
+
+    async def test(self, node: Node, rounds: int) -> Tested:
+        refuter = next(worker for worker in self.coordinator.workers if isinstance(worker, Refuter))
+        return await refuter.examine(node, rounds)
 
     def parts(self, node: Node) -> list[Node]:
         """What the live sketches of the node still need."""

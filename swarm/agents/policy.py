@@ -34,5 +34,8 @@ class AgentPolicy(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     messages: Count = 10  # from one agent in ten minutes
     recalled: Count = 3
 
+    def first_pass(self, holes: int) -> float:
+        return self.first_pass_seconds + self.first_pass_hole_seconds * holes
+
     def role(self, index: int) -> Role:
         return self.roles[min(index, len(self.roles) - 1)]

@@ -62,7 +62,7 @@ class Team:
 
     @property
     def is_done(self) -> bool:
-        return all(frontier.is_done(hole) for frontier in self.frontiers for hole in frontier.holes)
+        return all(frontier.is_finished() for frontier in self.frontiers)
 
     def _notice(self, frontier: Frontier, event: events.Event) -> None:
         match event:

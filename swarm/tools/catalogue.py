@@ -8,7 +8,7 @@ from swarm.tools.remembering import commit, note, recall, track
 from swarm.tools.toolbox import Tool
 
 TOOLS = [
-    Tool[Desk](function)  # type: ignore[arg-type]
+    Tool[Desk](function)
     for function in (goals, check, step, auto, plan, refute, search, pull, say, track, commit, recall, note)
 ]
 SCHEMAS = [tool.schema for tool in TOOLS]

@@ -11,7 +11,7 @@ from swarm.tools.submission import SHARE, Submission
 from swarm.tools.toolbox import Refusal, about
 
 Goal = Annotated[int | None, about("A goal's number. By default, the one that you are working on.")]
-TEST_SECONDS = 10
+TEST_ROUNDS = 2
 
 
 async def check(
@@ -94,7 +94,11 @@ async def auto(
     if not desk.team.run.settings.symbolic:
         raise Refusal("Symbolic search is turned off in this run.")
     frontier = desk.team.frontier(node)
-    await _search(desk, node, seconds or desk.team.policy.auto_seconds)
+    frontier.coordinator.favour(node, SHARE)
+    try:
+        await frontier.wait_for_search(seconds or desk.team.policy.auto_seconds, lambda: frontier.is_done(node))
+    finally:
+        frontier.coordinator.favour(node, 1 / SHARE)
     if frontier.is_done(node):
         return _outcome(desk, node)
     reason = "has nothing left to try" if frontier.coordinator.is_exhausted else "goes on in the background"
@@ -127,18 +131,12 @@ async def refute(
             negation = await board.document.negate(node.goal)
             return f"That does not prove\n{negation.text}\n{clipped(attempt.error or attempt.outcome, GOAL_CHARACTERS)}"
     elif node.is_open:
-        await _search(desk, node, TEST_SECONDS)
-    return _outcome(desk, node) if not node.is_open else f"No counterexample to {label(node)} was found."
-
-
-async def _search(desk: Desk, node: Node, seconds: float) -> None:
-    frontier = desk.team.frontier(node)
-    coordinator = frontier.coordinator
-    coordinator.favour(node, SHARE)
-    try:
-        await frontier.wait_for_search(seconds, lambda: frontier.is_done(node))
-    finally:
-        coordinator.favour(node, 1 / SHARE)
+        tested = await submission.frontier.test(node, TEST_ROUNDS)
+        submission.doubt(node, tested)
+        if node.is_open:
+            found = f"passed {tested.passed:,} tests" if tested.passed else "cannot be tested: give a `proof`"
+            return "\n".join(submission.remarks) or f"{label(node)} {found}."
+    return _outcome(desk, node)
 
 
 def _outcome(desk: Desk, node: Node) -> str:

@@ -7,6 +7,7 @@ from lean_project.reading import Fault, Part
 from swarm.agents.briefing import joined, state
 from swarm.agents.desk import Desk
 from swarm.agents.showing import GOAL_CHARACTERS, clipped, headline, in_full, label, one_line, verdict
+from swarm.lab.messages import Tested
 from swarm.plan import Node, Route
 from swarm.tools.toolbox import Refusal
 
@@ -88,17 +89,30 @@ class Submission:
 
     def left(self) -> list[Node]:
         """The open goals at the ends of what was accepted."""
-        ends = [child for node, route in self.routes.items() for child in (route.children if route else [node])]
-        return [node for node in dict.fromkeys(ends) if not self.routes.get(node) and self.frontier.is_loose(node)]
+        live = {node: route for node, route in self.routes.items() if route and route.is_alive}
+        ends = [child for node in self.routes for child in (live[node].children if node in live else [node])]
+        return [node for node in dict.fromkeys(ends) if node not in live and self.frontier.is_loose(node)]
 
     async def search(self, seconds: float) -> None:
         """Set search on what is left, and give it a moment: a model's next call costs far more."""
-        coordinator, fresh = self.frontier.coordinator, [node for node in self.left() if node.kind != "hole"]
-        self.desk.take(fresh)  # so that no agent is started on what search is about to close
+        if not self.board.run.settings.symbolic:
+            return
+        self.desk.take(self.left())  # so that no agent is started on what search is about to close
+        for node in dict.fromkeys([*self.errors, *self.left()]):
+            if node.kind != "hole" and node not in self.frontier.favoured and self.frontier.is_loose(node):
+                self.doubt(node, await self.frontier.test(node, rounds=1))
+        coordinator = self.frontier.coordinator
+        fresh = [node for node in self.left() if node.kind != "hole"]
         for node in fresh:
             coordinator.favour(node, 1 if node in self.frontier.favoured else SHARE)
             self.frontier.favoured.add(node)
         await self.frontier.wait_for_search(seconds, lambda: set(fresh).isdisjoint(self.left()))
+
+    def doubt(self, node: Node, tested: Tested) -> None:
+        if tested.counterexample and node.is_open:
+            self.remarks.append(
+                f"{label(node)} is probably false: it fails a test at {one_line(str(tested.counterexample))}."
+            )
 
     def settle_claims(self) -> None:
         """The author keeps what it has errors to correct in, or else one goal. The rest is for anyone."""

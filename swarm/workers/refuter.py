@@ -9,7 +9,7 @@ from msgspec import Struct
 from lemma_store import events
 from swarm.board import Board
 from swarm.lab.client import Lab
-from swarm.lab.messages import Counterexample
+from swarm.lab.messages import Counterexample, Tested
 from swarm.plan import Node
 from swarm.tactic import Tactic
 from swarm.workers.worker import Move
@@ -73,6 +73,17 @@ class Refuter:
                 self._board.plan.drop(node)
             self._board.emit(events.Notice(f"{node.name} fails a test that Lean could not confirm: {found}"))
         return int(round_.tests / self._policy.tests_per_heartbeat)
+
+    async def examine(self, node: Node, rounds: int) -> Tested:
+        """Test the node at once, for an agent that waits. It is refuted if the kernel agrees."""
+        tested = Tested()
+        for round_ in self._policy.rounds[:rounds]:
+            tested = await self._lab.test(node.goal, round_.tests, round_.largest)
+            if tested.counterexample:
+                await self.refute(node, tested.counterexample)
+            if tested.counterexample or not tested.passed:
+                break
+        return tested
 
     async def refute(self, node: Node, found: Counterexample) -> bool:
         """Whether the kernel accepts that the node is false at these values."""

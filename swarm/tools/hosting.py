@@ -1,0 +1,126 @@
+"""The files that `swarm mcp` keeps open. A proof is judged and written as soon as a hole is closed."""
+
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from dataclasses import replace
+from functools import partial
+
+import anyio
+
+from lean_project.errors import BadInput, EnvironmentFailure
+from lean_project.source import Source, check_writable, write_atomically
+from lean_project.tasks import background
+from lemma_store import events
+from swarm.agents.experience import Experience
+from swarm.agents.frontier import Frontier
+from swarm.agents.team import Team
+from swarm.api import Observer, open_run
+from swarm.proving import leave_patch, record_goals
+from swarm.selection import find_targets
+from swarm.settings import Settings
+from swarm.workbench import Workbench, open_workbench
+
+MOST_FILES = 32
+POLL_SECONDS = 0.1
+
+
+class HostedFile:
+    def __init__(self, team: Team, bench: Workbench, inbox: deque[events.Command]) -> None:
+        self.inbox = inbox
+        self.frontier = Frontier(bench.board, bench.coordinator, bench.roots, team.policy)
+        self._team, self._bench = team, bench
+        self._on_disk = bench.board.document.source.raw
+        self._saved = (0, 0)
+        self._saving = anyio.Lock()
+        team.add(self.frontier)
+
+    async def save(self) -> None:
+        async with self._saving:
+            roots = self._bench.roots
+            done = sum(map(self.frontier.is_done, roots)), sum(not root.is_open for root in roots)
+            if done == self._saved:
+                return
+            self._saved = done
+            with anyio.CancelScope(shield=True):  # a client that leaves must not take its proof with it
+                try:
+                    remarks = await self._write()
+                except (BadInput, EnvironmentFailure, OSError) as error:
+                    remarks = [f"{self._bench.target.path} could not be written: {error}. The library keeps the proof."]
+            for remark in remarks:
+                self._team.run.report(remark)
+                self._team.channels.tell([desk.name for desk in self._team.desks_at(self.frontier)], remark)
+
+    async def _write(self) -> list[str]:
+        path, (result, solved) = self._bench.target.path, await self._bench.finish()
+        result.goals = [goal for goal in result.goals if goal.status != "open" or goal.reason]
+        record_goals(self._team.run, result)
+        remarks = [f"{goal.name} is {goal.status}: {goal.reason}" for goal in result.goals if goal.reason]
+        if solved.raw == self._on_disk or not result.diff:
+            return remarks
+        if not write_atomically(path, solved.raw, expected=self._on_disk):
+            return [*remarks, leave_patch(path, result).errors[-1]]
+        self._on_disk = solved.raw
+        return [*remarks, f"The proof passed the final check, and is written to {path}."]
+
+
+@asynccontextmanager
+async def open_files(
+    path: str, settings: Settings, observer: Observer, stop: anyio.Event
+) -> AsyncIterator[tuple[Team, list[HostedFile]]]:
+    targets = await find_targets([path], observer.report)
+    sources = {target: Source.read(target.path) for target in targets}
+    targets = [t for t in targets if t.is_named or any(word in sources[t].text for word in (b"sorry", b"admit"))]
+    if len(targets) > MOST_FILES:
+        raise BadInput(f"{path} has {len(targets)} files with a `sorry`, and one server takes {MOST_FILES} at most")
+    async with open_run("mcp", targets, settings, observer, stop) as (run, _), AsyncExitStack() as stack:
+        team = Team(run, stack.enter_context(closing(Experience(run.adapter, run.library.database.path))))
+        files: list[HostedFile] = []
+        for target in targets:
+            check_writable(target.path)
+            inbox: deque[events.Command] = deque()
+            own = replace(run, take_commands=partial(_drained, inbox))
+            bench = await stack.enter_async_context(open_workbench(own, target, sources[target]))
+            bench.coordinator.pause(True)
+            await stack.enter_async_context(bench.searching())
+            files.append(HostedFile(team, bench, inbox))
+        async with background() as tasks:
+            tasks.start_soon(_first_passes, team, files)
+            tasks.start_soon(_share_out, team, files)
+            tasks.start_soon(_keep_saving, files)
+            yield team, files
+        for file in files:
+            await file.save()
+
+
+def _drained(inbox: deque[events.Command]) -> list[events.Command]:
+    return [inbox.popleft() for _ in range(len(inbox))]
+
+
+async def _first_passes(team: Team, files: Sequence[HostedFile]) -> None:
+    for file in files:
+        frontier = file.frontier
+        await frontier.wait_for_search(team.policy.first_pass(len(frontier.holes)), frontier.is_finished)
+
+
+async def _share_out(team: Team, files: Sequence[HostedFile]) -> None:
+    """Hands a watcher's commands to the files that they are about, and rests search where nobody waits for it."""
+    while True:
+        commands = team.run.take_commands()
+        for file in files:
+            frontier = file.frontier
+            file.inbox += (
+                c
+                for c in commands
+                if (n := getattr(c, "node", None)) in frontier.board.plan.nodes or (n is None and file is files[0])
+            )
+            frontier.coordinator.pause(team.is_paused or time.monotonic() > frontier.search_until)
+        await anyio.sleep(POLL_SECONDS)
+
+
+async def _keep_saving(files: Sequence[HostedFile]) -> None:
+    while True:
+        await anyio.sleep(POLL_SECONDS)
+        for file in files:
+            await file.save()
