@@ -7,6 +7,7 @@ import Swarm.Export.Render
 import Swarm.Offer.Definitions
 import Swarm.Offer.Induction
 import Swarm.Offer.Logic
+import Swarm.Repair.Drafts
 
 /-!
 The warm server. A request is `{id, method, params}` and runs on a thread of its own; its reply is `{id, result}` or
@@ -40,6 +41,7 @@ def methods : List (String × (Request → IO Json)) := Reuse.methods ++ [
   ("explain", query Reading.explain),
   ("signature", query Reading.signature),
   ("mend", Mend.mend),
+  ("broken", Repair.broken),
   ("known_tactics", query Methods.knownTactics)]
 
 def answer (name : String) (request : Request) : BaseIO (String × Json) := do

@@ -31,7 +31,7 @@ structure Document where
   theorems : NameMap (Array Name)
   sorrySources : IO.Ref (NameMap NameSet)
 
-private def declaredName (before : Frontend.Point) (stx : Syntax) : String :=
+def declaredName (before : Frontend.Point) (stx : Syntax) : String :=
   match stx.find? (·.isOfKind ``Parser.Command.declId) with
   | some id => toString (before.state.scopes.head!.currNamespace ++ id[0].getId)
   | none => if (stx.find? (·.isOfKind ``Parser.Command.instance)).isSome then "instance" else "example"
