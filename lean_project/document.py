@@ -14,7 +14,7 @@ import anyio
 import msgspec
 
 from lean_project.lake import FileSetup
-from lean_project.messages import Attempt, Command, Diagnostic, Elaborated, Gap, Goal, Opened, Stated
+from lean_project.messages import Attempt, Broken, Command, Diagnostic, Elaborated, Gap, Goal, Opened, Stated
 from lean_project.server import LeanServer, Lost, Refused
 from lean_project.source import Source
 
@@ -152,6 +152,11 @@ class Document:
     async def elaborate(self, near: Goal, text: str) -> Elaborated:
         """Elaborate text, with linters, in place of the command that `near` is in. It is not checked for programs."""
         return await self._perform(_Recipe("elaborate", {"goal": near.id, "text": text}, [near]), Elaborated)
+
+    async def broken(self) -> list[Broken]:
+        """The declarations with errors, and how to cut those out."""
+        async with self.server.turn(alone=False):
+            return await self._send(_Recipe("broken", {}), list[Broken])
 
     async def query(self, goal: Goal, method: str, params: object, reply: type[T]) -> T:
         """Ask one of the questions in Swarm/Server.lean about a goal. May raise `Lost` or `Refused`."""

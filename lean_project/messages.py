@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from lean_project.source import Edit
+
 Form = Literal["proof", "block", "inline", "value", "delimited", "term"]  # see Swarm/Server/Gaps.lean
 
 
@@ -66,6 +68,16 @@ class Command(Struct, frozen=True, eq=False):
     hides_sorry: bool
     has_errors: bool
     parses: bool
+
+
+class Broken(Struct, frozen=True):
+    """A declaration with an error. Each draft is a series of edits, one after another, that leaves it `sorry`s only."""
+
+    name: str
+    start: int
+    stop: int
+    fault: int  # where its first error is
+    drafts: list[list[Edit]]  # from narrow to wide; none if the error is not in a proof
 
 
 class Opened(Struct):

@@ -1,6 +1,7 @@
 """A Lean file's bytes, and edits that change no byte outside their ranges."""
 
 import codecs
+import hashlib
 import os
 import re
 import shutil
@@ -61,6 +62,10 @@ class Source:
             raise BadInput(f"{path}: the file is empty")
         return source
 
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.raw).hexdigest()
+
     def line_of(self, offset: int) -> int:
         return bisect_left(self._newlines, offset) + 1
 
@@ -89,6 +94,10 @@ class Source:
     def _returns(self) -> list[int]:
         """The offsets in `text` of the newlines that had a carriage return."""
         return [match.start() - self._mark - index for index, match in enumerate(re.finditer(b"\r\n", self.raw))]
+
+
+def file_digest(path: Path) -> str | None:
+    return Source(path.read_bytes()).digest if path.is_file() and os.access(path, os.R_OK) else None
 
 
 def check_writable(path: Path) -> None:

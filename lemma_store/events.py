@@ -25,10 +25,13 @@ class RunStarted(Event):
     cwd: str
     pid: int
     max_cost: float | None = None
+    lines: dict[str, list[int]] = {}  # For the paths that were given as File.lean:LINE.
+    found: list[str] = []  # The paths that were found in a folder.
 
 
 class RunResumed(Event):
     pid: int
+    settings: str = ""  # JSON, as they are from now on.
 
 
 class FileOpened(Event):
@@ -46,6 +49,7 @@ class NodeAdded(Event):
     goal: str  # As Lean shows it: hypotheses, then `⊢`.
     line: int = 0
     by: str = ""
+    signature: str = ""  # Of a lemma: what follows its name in `theorem`.
 
 
 class RouteAdded(Event):
@@ -56,6 +60,8 @@ class RouteAdded(Event):
     by: str
     step: str = ""
     lemmas: list[int] = []  # The children that are cited lemmas, not cases.
+    cost: float = 0
+    parts: list[str | list[str]] = []  # The tactic as text and lists of premises, if it has such lists.
 
 
 class RouteKilled(Event):
@@ -98,6 +104,7 @@ class Refuted(Event):
     node: int
     by: str
     counterexample: str
+    script: str = ""  # Proves the negation.
 
 
 class Dropped(Event):
@@ -156,6 +163,15 @@ class GoalFinished(Event):
     status: GoalStatus
     seconds: float
     proof: str = ""
+
+
+class FileJudged(Event):
+    """Recorded before the file is written. The result stands for as long as the files have these digests."""
+
+    path: str
+    result: str  # JSON
+    digests: dict[str, str]
+    is_cut_short: bool = False
 
 
 class FileFinished(Event):

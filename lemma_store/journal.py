@@ -28,7 +28,9 @@ SCHEMA = Schema(
 
 # Results and spending must outlive a killed process; the rest tell watchers whether the run is live.
 _LIFE = (events.RunStarted, events.RunResumed, events.RunFinished)
-_WRITTEN_AT_ONCE = frozenset({events.Proved, events.Refuted, events.Spent, events.GoalFinished, events.Paused, *_LIFE})
+_WRITTEN_AT_ONCE = frozenset(
+    {events.Proved, events.Refuted, events.Spent, events.FileJudged, events.GoalFinished, events.Paused, *_LIFE}
+)
 
 _EVENTS: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Union[*Event.__subclasses__()])
 _COMMANDS: msgspec.json.Decoder[Command] = msgspec.json.Decoder(Union[*Command.__subclasses__()])

@@ -1,10 +1,12 @@
 """`prove` and `bench` for Python programs. The command line calls these."""
 
+import itertools
 import os
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anyio
 import msgspec
@@ -17,11 +19,14 @@ from lemma_store.journal import Journal
 from lemma_store.library import Library
 from swarm.find_adapter import find_adapter
 from swarm.home import default_library, runs_folder
-from swarm.proving import prove_file
+from swarm.resume.files import continue_file
 from swarm.results import FileResult, RunResult
 from swarm.run import Run
 from swarm.selection import Target, find_targets
 from swarm.settings import Settings
+
+if TYPE_CHECKING:
+    from swarm.resume.resumption import Resumption
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -62,20 +67,48 @@ async def prove_async(
     if command == "bench":
         settings = msgspec.structs.replace(settings, write=bool(settings.output), use_library=not is_isolated)
     async with open_run(command, targets, settings, observer, stop) as (run, journal):
-        files: list[FileResult] = []
-        for target in targets:
-            if run.stop.is_set() or (run.crew and run.crew.failure):
-                break
-            with Library(None) as empty:
-                files.append(await prove_file(replace(run, library=empty) if is_isolated else run, target))
-            observer.on_file(files[-1])
-        result = RunResult(run=journal.run, files=files, stopped=run.stop.is_set())
-        if run.crew:
-            result.tokens, result.dollars = run.crew.budget.tokens, run.crew.dollars
-    if settings.theorems and not any(file.goals or file.errors for file in files) and not result.stopped:
+        result = await _work_through(run, journal, targets, observer, is_isolated=is_isolated)
+    if settings.theorems and not any(file.goals or file.errors for file in result.files) and not result.stopped:
         raise BadInput(
             f"no declaration called {' or '.join(settings.theorems)} has a `sorry`; --list shows those that do"
         )
+    return result
+
+
+def resume(run: str | None = None, observer: Observer | None = None, **changes: object) -> RunResult:
+    """Continue the latest run, or the one named. `changes` are settings, such as `timeout`."""
+    from swarm.resume.resumption import Resumption
+
+    return anyio.run(resume_async, Resumption.find(run, changes), observer or Observer())
+
+
+async def resume_async(found: "Resumption", observer: Observer, stop: anyio.Event | None = None) -> RunResult:
+    """The process works in the run's own directory meanwhile."""
+    command, settings, targets = found.started.command, found.settings, found.targets
+    with found.taken_over() as past:
+        observer.report(f"Resuming run {found.journal.stem} in {found.started.cwd}")
+        async with open_run(command, targets, settings, observer, stop, found.journal) as (run, journal):
+            run.past, run.ids = past.files, itertools.count(past.last_id + 1)
+            for spent in past.spent:
+                if run.crew:
+                    run.crew.budget.charge(spent.input_tokens + spent.output_tokens, spent.usd)
+            is_isolated = command == "bench" and not settings.library
+            return await _work_through(run, journal, targets, observer, is_isolated=is_isolated)
+
+
+async def _work_through(
+    run: Run, journal: Journal, targets: Sequence[Target], observer: Observer, *, is_isolated: bool
+) -> RunResult:
+    files: list[FileResult] = []
+    for target in targets:
+        if run.stop.is_set() or (run.crew and run.crew.failure):
+            break
+        with Library(None) as empty:
+            files.append(await continue_file(replace(run, library=empty) if is_isolated else run, target))
+        observer.on_file(files[-1])
+    result = RunResult(run=journal.run, files=files, stopped=run.stop.is_set())
+    if run.crew:
+        result.tokens, result.dollars = run.crew.budget.tokens, run.crew.dollars
     return result
 
 
@@ -86,6 +119,7 @@ async def open_run(
     settings: Settings,
     observer: Observer,
     stop: anyio.Event | None = None,
+    resumed: Path | None = None,
 ) -> AsyncIterator[tuple[Run, Journal]]:
     adapter = find_adapter(settings.adapter)
     crew = None
@@ -94,18 +128,19 @@ async def open_run(
 
         crew = hire(settings, adapter)
     library_path = Path(settings.library or default_library()) if settings.use_library else None
-    with Library(library_path) as library, Journal.create(runs_folder()) as journal:
+    with Library(library_path) as library, Journal(resumed) if resumed else Journal.create(runs_folder()) as journal:
 
         def record(event: events.Event) -> None:
             journal.append(event)
             observer.on_event(event)
 
         paths, encoded = [str(target.path) for target in targets], msgspec.json.encode(settings).decode()
-        record(
-            events.RunStarted(
+        started = events.RunStarted(
                 command, paths, encoded, str(Path.cwd()), os.getpid(), crew.budget.max_cost if crew else None
             )
-        )
+        started.lines = {str(target.path): list(target.lines) for target in targets if target.lines}
+        started.found = [str(target.path) for target in targets if not target.is_named]
+        record(events.RunResumed(os.getpid(), encoded) if resumed else started)
         observer.on_start(journal)
         status: events.RunStatus = "failed"
         try:

@@ -119,6 +119,8 @@ class Board:
         its `sorry`s, and those of `lemmas` that it needs.
         """
         tactic = Tactic.of(tactic) if isinstance(tactic, str) else tactic
+        if not explain and (step, str(tactic)) in node.futile:
+            return Result(Attempt("failed", 0, "it failed before the run was resumed"))
         started = time.monotonic()
         attempt = await self.try_out(node.goal, tactic, lemmas, heartbeats, closes=closes, explain=explain)
         idle = [item for item in tactic.premises if premise_name(item) in set(attempt.cited) - set(attempt.used)]

@@ -49,8 +49,13 @@ def _describe_fill(
 ) -> None:
     result.proof, result.helpers = fill.script, [scripts.theorem(lemma) for lemma in fill.lemmas]
     result.from_library = sum(node.origin is not None for node in (*nodes, *fill.lemmas))
+    judge_goal(result, declared)
+
+
+def judge_goal(result: GoalResult, declared: Sequence[Declaration]) -> None:
+    """Give a filled goal its status, from the verdict on what its command declares."""
     # A `where` helper is judged by itself; a hole in an instance or structure, with all that its command declares.
-    judged = [each for each in declared if each.name == fill.hole.name] or declared
+    judged = [each for each in declared if each.name == result.name] or declared
     result.axioms = sorted({axiom for each in judged for axiom in each.axioms})
     flaws = [each.reason for each in judged if each.status != Status.CLEAN]
     result.status = "proved" if judged and not flaws else "conditional"

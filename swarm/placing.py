@@ -44,7 +44,7 @@ class Placer:
         if verdict and not _passes(verdict, fills):
             fills = [kept for fill in fills if (kept := await self._fitted(fill))]
             fills, verdict = await self._bisect([], None, fills)
-        source = self._source.with_edits(self._edits(fills))
+        source = self._source.with_edits(self.edits(fills))
         return Placed(source, {fill.hole: fill for fill in fills}, self._refused, verdict)
 
     async def fitting(self, hole: Hole) -> Fill | None:
@@ -59,7 +59,7 @@ class Placer:
         script = self.scripts.for_gap([Case(node, node.goal) for node in nodes])
         return Fill(hole, script, tuple(self.scripts.lemmas(*nodes)))
 
-    def _edits(self, fills: Sequence[Fill]) -> list[Edit]:
+    def edits(self, fills: Sequence[Fill]) -> list[Edit]:
         helpers: dict[Command, dict[Node, None]] = {}
         for fill in fills:
             for lemma in fill.lemmas:
@@ -69,7 +69,7 @@ class Placer:
         return above + fill_edits(text, [(fill.hole.gap, fill.script, fill.cautious) for fill in fills])
 
     async def _verdict(self, fills: Sequence[Fill]) -> Verdict:
-        return await self._judge.check(edited(self._source.text, self._edits(fills)).decode())
+        return await self._judge.check(edited(self._source.text, self.edits(fills)).decode())
 
     async def _fitted(self, fill: Fill) -> Fill | None:
         """The fill in a layout with which its own command elaborates. That is much quicker than a verdict."""

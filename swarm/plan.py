@@ -34,6 +34,7 @@ class Node:
     lease: "Lease | None" = None
     settled_at: float | None = None
     tried: dict[str, int] = field(default_factory=dict, repr=False)  # attempts, by step
+    futile: set[tuple[str, str]] = field(default_factory=set, repr=False)  # steps and tactics, from before a resume
 
     @property
     def is_open(self) -> bool:
@@ -107,9 +108,11 @@ class Plan:
     def add(self, node: Node, by: str) -> Node:
         self.nodes[node.id] = node
         self.graph.add_node(node.id)
-        goal, line = node.goal, node.hole.line
+        goal, line, signature = node.goal, node.hole.line, node.helper.signature if node.helper else ""
         self._emit(
-            events.NodeAdded(node.id, self.file, node.kind, node.key, node.name, goal.statement, goal.text, line, by)
+            events.NodeAdded(
+                node.id, self.file, node.kind, node.key, node.name, goal.statement, goal.text, line, by, signature
+            )
         )
         return node
 
@@ -128,7 +131,10 @@ class Plan:
             child.uses.append(route)
         self.graph.add_edges_from(_edges(route))
         ids, lemmas = [child.id for child in children], [lemma.id for lemma in route.lemmas]
-        self._emit(events.RouteAdded(route.id, parent.id, ids, str(route.tactic), route.by, route.step, lemmas))
+        added = events.RouteAdded(route.id, parent.id, ids, str(route.tactic), route.by, route.step, lemmas, route.cost)
+        if route.tactic.premises:
+            added.parts = [part if isinstance(part, str) else list(part) for part in route.tactic.parts]
+        self._emit(added)
         if dead := next((child for child in children if child.state in ("refuted", "dropped")), None):
             self.kill(route, f"a child is {dead.state}")
         self._complete([route])
@@ -143,7 +149,7 @@ class Plan:
         if node.is_open:
             node.counterexample = counterexample
             self._abandon(node, "refuted")
-            self._emit(events.Refuted(node.id, by, counterexample))
+            self._emit(events.Refuted(node.id, by, counterexample, node.refutation))
 
     def drop(self, node: Node) -> None:
         """Give up on a node, with no claim that it is false."""

@@ -1,6 +1,7 @@
 """Proves the files of a run one after another, and writes what the verdict passes."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from lean_project.build import BuildFailure
 from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.source import Source, check_writable, write_atomically
 from lemma_store import events
-from swarm.results import FileResult
+from swarm.results import FileResult, GoalResult
 from swarm.run import Run
 from swarm.selection import Target
 from swarm.workbench import open_workbench
@@ -20,11 +21,11 @@ REPLAY_SECONDS = 15
 FAILURE_LINES = 4
 
 
-async def prove_file(run: Run, target: Target) -> FileResult:
-    """A file that cannot be worked on gives a result with a `failure`."""
+async def prove_file(run: Run, target: Target, filled: Sequence[GoalResult] = ()) -> FileResult:
+    """A file that cannot be worked on gives a result with a `failure`. `filled` were written before a resume."""
     started = time.monotonic()
     try:
-        result = await _prove_and_write(run, target)
+        result = await _prove_and_write(run, target, filled, started)
     except BadInput as error:
         result = FileResult(path=str(target.path), seconds=0, errors=[str(error)], failure="bad input")
     except TimeoutError:
@@ -47,12 +48,12 @@ def record_goals(run: Run, result: FileResult) -> None:
         run.record(events.GoalFinished(result.path, goal.node, goal.name, goal.line, goal.status, goal.seconds, proof))
 
 
-async def _prove_and_write(run: Run, target: Target) -> FileResult:
+async def _prove_and_write(run: Run, target: Target, filled: Sequence[GoalResult], started: float) -> FileResult:
     settings = run.settings
     destination = Path(settings.output) if settings.output else target.path
     is_in_place = destination.resolve() == target.path.resolve()
     patch: FileResult | None = None
-    if target.can_be_skipped():
+    if not settings.repair and target.can_be_skipped():
         return FileResult(path=str(target.path), seconds=0)
     for _ in range(PLACINGS):
         try:
@@ -62,10 +63,14 @@ async def _prove_and_write(run: Run, target: Target) -> FileResult:
             if patch is None:
                 raise
             break
-        if not settings.write or (is_in_place and solved.raw == source.raw):
-            return result
-        if write_atomically(destination, solved.raw, expected=source.raw if is_in_place else None):
+        result.goals, result.seconds = [*filled, *result.goals], round(time.monotonic() - started, 3)
+        digests = {str(target.path): source.digest}
+        writes = settings.write and not (is_in_place and solved.raw == source.raw)
+        if writes or filled:
             result.written = str(destination)
+            digests[str(target.path if is_in_place else destination)] = solved.digest
+        run.record(events.FileJudged(result.path, msgspec.json.encode(result).decode(), digests, run.stop.is_set()))
+        if not writes or write_atomically(destination, solved.raw, expected=source.raw if is_in_place else None):
             return result
         # The library has every proof by now, so placing them in the new text is a replay.
         run.report(f"{target.path} changed during the run; placing the proofs again")
@@ -83,6 +88,11 @@ async def _solve(
 ) -> tuple[FileResult, Source, float]:
     """The result, the new text, and the seconds that went into anything but search."""
     try:
+        if run.settings.repair:
+            from swarm.repair.rounds import repair
+
+            if repaired := await repair(run, target, source, destination if run.settings.write else None):
+                return repaired
         async with open_workbench(run, target, source) as bench:
             if run.settings.write and (bench.roots or not is_in_place):
                 check_writable(destination)

@@ -1,7 +1,7 @@
 """What the files of one run share."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ from swarm.settings import Settings
 
 if TYPE_CHECKING:
     from swarm.agents.hiring import Crew
+    from swarm.resume.past import PastFile
 
 WORKER_NAME: ContextVar[str] = ContextVar("worker", default="search")
 
@@ -33,6 +34,7 @@ class Run:
     stop: anyio.Event = field(default_factory=anyio.Event)  # end the search, and keep what is proved
     ids: Iterator[int] = field(default_factory=lambda: itertools.count(1))  # of nodes and routes
     crew: "Crew | None" = None  # when the user has named a model
+    past: "Mapping[str, PastFile]" = field(default_factory=dict)  # by path, when the run is resumed
 
     @property
     def worker_names(self) -> list[str]:

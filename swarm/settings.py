@@ -25,6 +25,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     adapter: str = "default"
     symbolic: bool = True
     polish: bool = True
+    repair: bool = False  # proofs that do not compile are holes too
     allowed_axioms: tuple[str, ...] = ()
     search_services: tuple[str, ...] = ()  # loogle or leansearch, with =URL for a server of the user's own
     model: str | None = None

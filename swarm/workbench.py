@@ -1,9 +1,8 @@
 """One file from opening to verdict."""
 
 import difflib
-import hashlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from importlib import import_module
@@ -21,7 +20,7 @@ from lemma_store import events
 from swarm.board import Board
 from swarm.coordinator import Coordinator
 from swarm.outcomes import goal_results
-from swarm.placing import Placer
+from swarm.placing import Placed, Placer
 from swarm.plan import Node
 from swarm.polish import polish
 from swarm.results import FileResult, GoalResult
@@ -34,6 +33,7 @@ from swarm.workers.roster import open_workers
 MAX_HOLES = 10_000
 BASE_SECONDS = 60  # of search, when the user sets no time-out
 SECONDS_PER_HOLE = 5
+AGENT_SECONDS = 1800  # for one file, when the user names a model and sets no time-out
 POLISH_SECONDS = 3
 POLISH_SECONDS_PER_HOLE = 0.5
 
@@ -52,9 +52,13 @@ class Workbench:
         self._unsettled = list(self.roots)
         self._skipped: list[Node] = []  # the same search failed on them before
         self.opened = self.searched = time.monotonic()
+        self.ends: float | None = None  # in place of the settings' time-out
+        self.placed = Placed(self.board.document.source, {}, {}, None)  # by the last `finish`
 
     @property
     def deadline(self) -> float:
+        if self.ends is not None:
+            return self.ends
         timeout = self.board.run.settings.timeout
         return (
             self.started + timeout if timeout else self.opened + max(BASE_SECONDS, SECONDS_PER_HOLE * len(self.holes))
@@ -84,8 +88,14 @@ class Workbench:
             await stop.wait()
             coordinator.wake()
 
-        failures = FailedSearches(self.board, self.board.run.settings.timeout or self.deadline - self.opened)
-        self._skipped = await failures.among(self.roots)
+        timeout = self.board.run.settings.timeout
+        failures = FailedSearches(self.board, timeout if timeout and not self.ends else self.deadline - self.opened)
+        if past := self.board.run.past.get(str(self.target.path)):
+            from swarm.resume.replay import replay
+
+            self.ends = self.deadline + await replay(self.board, past, self.roots, self.deadline - self.opened)
+        else:
+            self._skipped = await failures.among(self.roots)
         async with self.searching(), background() as tasks:
             tasks.start_soon(wake_on_stop)
             if crew := self.board.run.crew:
@@ -105,7 +115,7 @@ class Workbench:
         if board.run.settings.polish:
             with anyio.move_on_after(POLISH_SECONDS + POLISH_SECONDS_PER_HOLE * len(self.holes)):
                 await polish(board, self.roots)
-        placed = await Placer(board, self.judge).place(self.holes)
+        placed = self.placed = await Placer(board, self.judge).place(self.holes)
         board.refused = placed.refused.keys() - placed.fills.keys()
         placed.refused.update(dict.fromkeys((node.hole for node in self._skipped), SKIPPED))
         goals = goal_results(board, self.holes, placed, self.started, self.searched) + self._hidden_goals()
@@ -127,7 +137,9 @@ class Workbench:
 
 
 @asynccontextmanager
-async def open_workbench(run: Run, target: Target, source: Source) -> AsyncIterator[Workbench]:
+async def open_workbench(
+    run: Run, target: Target, source: Source, choose: Callable[[Document], list[Hole]] | None = None
+) -> AsyncIterator[Workbench]:
     """Raises `BadInput` for a file that cannot be worked on, and `TimeoutError` if Lean is too slow on it."""
     settings = run.settings
     setup = await setup_file(target.path, run.report)
@@ -135,18 +147,18 @@ async def open_workbench(run: Run, target: Target, source: Source) -> AsyncItera
         open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms) as judge,
         run.pool.open(setup, source, settings.timeout, meanwhile=lambda: import_module("networkx")) as document,
     ):
-        run.record(events.FileOpened(str(target.path), hashlib.sha256(source.raw).hexdigest()))
-        _check(document, target)
-        holes = select_holes(document.holes, source, target, settings.theorems)
+        run.record(events.FileOpened(str(target.path), source.digest))
+        _check(document, target, may_have_errors=choose is not None)
+        holes = choose(document) if choose else select_holes(document.holes, source, target, settings.theorems)
         board = Board(run, str(target.path), document)
         async with open_workers(board) as workers:
             yield Workbench(target, board, Coordinator(board, workers), judge, holes, document.began)
 
 
-def _check(document: Document, target: Target) -> None:
-    if document.errors and not any(hole.gap.goals for hole in document.holes):
+def _check(document: Document, target: Target, *, may_have_errors: bool) -> None:
+    if document.errors and not may_have_errors and not any(hole.gap.goals for hole in document.holes):
         more = f"\n(and {len(document.errors) - 1} more errors)" if len(document.errors) > 1 else ""
-        raise BadInput(document.errors[0].located(target.path) + more)
+        raise BadInput(f"{document.errors[0].located(target.path)}{more}\n--repair mends proofs that do not compile")
     if len(document.holes) > MAX_HOLES:
         raise BadInput(f"{target.path}: {len(document.holes)} holes are more than the limit of {MAX_HOLES}")
 

@@ -8,9 +8,8 @@ from swarm.agents.experience import Experience
 from swarm.agents.frontier import Frontier
 from swarm.agents.hiring import Crew
 from swarm.agents.team import Team
-from swarm.workbench import Workbench
+from swarm.workbench import AGENT_SECONDS, Workbench
 
-AGENT_SECONDS = 1800  # for one file, when the user sets no time-out
 
 
 async def work(crew: Crew, bench: Workbench) -> None:
@@ -20,7 +19,7 @@ async def work(crew: Crew, bench: Workbench) -> None:
         team = Team(run, experience)
         frontier = Frontier(bench.board, bench.coordinator, bench.roots, team.policy)
         team.add(frontier)
-        deadline = bench.deadline if run.settings.timeout else bench.opened + AGENT_SECONDS
+        deadline = bench.deadline if run.settings.timeout or run.settings.repair else bench.opened + AGENT_SECONDS
         first_pass = min(team.policy.first_pass(len(bench.holes)), (deadline - time.monotonic()) / 3)
         await frontier.wait_for_search(first_pass, lambda: bench.is_settled or run.stop.is_set())
         if team.is_done or run.stop.is_set():

@@ -10,6 +10,7 @@ from swarm.cli.failures import exit_status
 from swarm.cli.library import library_app
 from swarm.cli.mcp import mcp
 from swarm.cli.prove import prove
+from swarm.cli.resume import resume
 from swarm.cli.runs import report, runs, watch
 from swarm.cli.train import train
 from swarm.cli.verify import verify
@@ -19,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(prove)
 app.command("bench", help="Like prove, but edit nothing, and start each file with an empty library.")(prove)
+app.command()(resume)
 app.command()(watch)
 app.command()(runs)
 app.command()(report)

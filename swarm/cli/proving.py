@@ -2,12 +2,14 @@
 
 import signal
 import sys
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 import anyio
 import msgspec
 
 from lean_project.tasks import background
+from lemma_store.events import RunCommand
 from lemma_store.text import printable
 from swarm.api import Observer, prove_async
 from swarm.cli.ink import Ink
@@ -19,6 +21,8 @@ from swarm.settings import Settings
 
 ABORTED = 130
 
+Work = Callable[[Observer, anyio.Event], Awaitable[RunResult]]  # the event stops it
+
 
 @dataclass(frozen=True)
 class Presentation:
@@ -29,25 +33,29 @@ class Presentation:
 
 
 def run_command(paths: list[str], settings: Settings, presentation: Presentation, *, list_only: bool) -> int:
-    with LiveScreen(wanted=presentation.tui and not list_only) as screen:
+    if not list_only:
+        command: RunCommand = "bench" if presentation.is_bench else "prove"
+        return present(lambda observer, stop: prove_async(paths, settings, observer, command, stop), presentation)
+    from swarm.listing import list_holes
+
+    with LiveScreen(wanted=False) as screen:
+        result = anyio.run(list_holes, paths, settings, Progress(screen, is_brief=presentation.is_bench).say)
+    _print(result, presentation, list_only=True)
+    return 0
+
+
+def present(work: Work, presentation: Presentation) -> int:
+    with LiveScreen(wanted=presentation.tui) as screen:
         progress = Progress(screen, is_brief=presentation.is_bench)
-        if list_only:
-            from swarm.listing import list_holes
-
-            result: RunResult | None = anyio.run(list_holes, paths, settings, progress.say)
-        else:
-            observer = Observer(progress.say, screen.attach, progress.notice)
-            result = anyio.run(_until_interrupted, paths, settings, observer, presentation)
+        result = anyio.run(_until_interrupted, work, Observer(progress.say, screen.attach, progress.notice))
     if result is None:
-        print("swarm: interrupted; the library keeps every lemma that was proved", file=sys.stderr)
+        print("swarm: interrupted; `swarm resume` goes on with every lemma that was proved", file=sys.stderr)
         return ABORTED
-    _print(result, presentation, list_only)
-    return 0 if list_only else result.exit_status
+    _print(result, presentation, list_only=False)
+    return result.exit_status
 
 
-async def _until_interrupted(
-    paths: list[str], settings: Settings, observer: Observer, presentation: Presentation
-) -> RunResult | None:
+async def _until_interrupted(work: Work, observer: Observer) -> RunResult | None:
     """The first signal ends the search and keeps what is proved; the second ends everything."""
     stop = anyio.Event()
 
@@ -61,7 +69,7 @@ async def _until_interrupted(
 
     async with background() as tasks:
         tasks.start_soon(listen)
-        return await prove_async(paths, settings, observer, "bench" if presentation.is_bench else "prove", stop)
+        return await work(observer, stop)
     return None
 
 
