@@ -19,8 +19,8 @@ from lemma_store.journal import Journal
 from lemma_store.library import Library
 from swarm.find_adapter import find_adapter
 from swarm.home import default_library, runs_folder
-from swarm.resume.files import continue_file
 from swarm.results import FileResult, RunResult
+from swarm.resume.files import continue_file
 from swarm.run import Run
 from swarm.selection import Target, find_targets
 from swarm.settings import Settings
@@ -136,8 +136,8 @@ async def open_run(
 
         paths, encoded = [str(target.path) for target in targets], msgspec.json.encode(settings).decode()
         started = events.RunStarted(
-                command, paths, encoded, str(Path.cwd()), os.getpid(), crew.budget.max_cost if crew else None
-            )
+            command, paths, encoded, str(Path.cwd()), os.getpid(), crew.budget.max_cost if crew else None
+        )
         started.lines = {str(target.path): list(target.lines) for target in targets if target.lines}
         started.found = [str(target.path) for target in targets if not target.is_named]
         record(events.RunResumed(os.getpid(), encoded) if resumed else started)

@@ -11,7 +11,6 @@ from swarm.agents.team import Team
 from swarm.workbench import AGENT_SECONDS, Workbench
 
 
-
 async def work(crew: Crew, bench: Workbench) -> None:
     """Returns when the goals, the time or the budget are at an end. A model's failure is left in `crew.failure`."""
     run = bench.board.run
