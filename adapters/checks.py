@@ -14,8 +14,8 @@ def check_candidate(parent: Adapter, candidate: Adapter) -> None:
             raise AdapterError(f"{path} is not learnable")
         if text is not None:
             _check_file(candidate, rule, path, text)
-        if rule.ranges:
-            _check_ranges(rule, dict(_flatten(parent.toml(path))), dict(_flatten(candidate.toml(path))))
+        if rule.ranges or rule.fixed:
+            _check_settings(rule, dict(_flatten(parent.toml(path))), dict(_flatten(candidate.toml(path))))
     if len(candidate.files) >= MAX_FILES or sum(len(text.encode()) for text in candidate.files.values()) > MAX_BYTES:
         raise AdapterError("the adapter would be too large to load")
     check_formats(candidate)
@@ -41,10 +41,12 @@ def _check_file(candidate: Adapter, rule: Learnable, path: str, text: str) -> No
         candidate.toml(path)
 
 
-def _check_ranges(rule: Learnable, old: Mapping[str, object], new: Mapping[str, object]) -> None:
+def _check_settings(rule: Learnable, old: Mapping[str, object], new: Mapping[str, object]) -> None:
     for key in sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key)):
-        if key not in rule.ranges:
+        if key in rule.fixed or (rule.ranges and key not in rule.ranges):
             raise AdapterError(f"the setting {key} is not learnable")
+        if not rule.ranges:
+            continue
         low, high = rule.ranges[key]
         value = new.get(key)
         if not isinstance(value, int | float) or not low <= value <= high:

@@ -17,6 +17,7 @@ class Learnable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_files: Size = 1
     # For a TOML file: the only keys that may change, such as "search.depth", each with its least and greatest value.
     ranges: dict[str, tuple[int | float, int | float]] = {}
+    fixed: tuple[str, ...] = ()  # or, for a TOML file, the keys that may not change
 
     def covers(self, path: str) -> bool:
         parts, patterns = path.split("/"), self.paths.split("/")

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ from swarm.training.tallies import ENOUGH_FAILURES, combinations, tally, with_ro
 from swarm.workers.steps import Step, steps_of
 
 PROBE = "experiment"
+ENOUGH_TRIES = 8
 PROBED_GOALS, INVENTIONS, HINTS, MOST_COMBINATIONS = 12, 5, 12, 3
 
 
@@ -84,7 +86,7 @@ class _Findings:
         steps = [
             replace(
                 found[key][0][0],
-                cost=max(0.0, found[key][0][0].cost - 1),
+                cost=found[key][0][0].cost - 1,
                 heartbeats=with_room(max(work for _, work in found[key])),
             )
             for key, proofs in seen.most_common(MOST_COMBINATIONS)
@@ -96,10 +98,13 @@ class _Findings:
     def tuned(self) -> Iterator[Edit]:
         tallies = tally(self.traces)
         order, budgets = [], []
+        # Only the order is learned: on the whole the steps keep their place against the other workers.
+        costs = {name: tallies[name].cost() for name in self.steps if tallies[name].tries_in_proofs >= ENOUGH_TRIES}
+        shift = fmean([self.steps[name].cost - cost for name, cost in costs.items()] or [0])
         for name, step in self.steps.items():
             entry = tallies[name]
-            if entry.tries_in_proofs >= 8 and abs(entry.cost() - step.cost) >= 1:
-                order.append(_set(name, "cost", str((entry.cost() + step.cost) / 2)))
+            if name in costs and abs(costs[name] + shift - step.cost) >= 1:
+                order.append(_set(name, "cost", f"{(costs[name] + shift + step.cost) / 2:.1f}"))
             if entry.wins and not 2 / 3 < entry.heartbeats(step.heartbeats) / max(step.heartbeats, 1) < 3 / 2:
                 budgets.append(_set(name, "heartbeats", str(entry.heartbeats(step.heartbeats))))
         if order:

@@ -14,6 +14,7 @@ from swarm.workers.steps import Step
 ENOUGH_WINS = 4  # before a step's budget is cut, or it is kept from a kind of goal
 ENOUGH_FAILURES = 25
 CHEAP_WORK = 50
+LEAST_COST = -1.5  # of a cheap step that always wins; the other workers' moves start at about 1
 
 
 def with_room(work: int) -> int:
@@ -38,7 +39,7 @@ class Tally:
         """A unit of cost halves a step's share of the search, so the odds and the work enter as logarithms."""
         chance = (len(self.wins) + 0.5) / (self.tries_in_proofs + 1)
         work = (self.wasted + sum(move.work for move in self.wins)) / max(self.tries, 1)
-        return round(2 * (-math.log2(chance) + 0.5 * math.log2(max(work / CHEAP_WORK, 1)))) / 2
+        return LEAST_COST + round(2 * (-math.log2(chance) + 0.5 * math.log2(max(work / CHEAP_WORK, 1)))) / 2
 
     def heartbeats(self, present: int) -> int:
         """Fitted to the dearest win, which also raises a limit that wins come close to."""

@@ -114,3 +114,10 @@ def test_bare_has_no_skills_and_an_unknown_name_lists_the_known():
     assert find_adapter("bare").skills == ()
     with pytest.raises(AdapterError, match="bare, default"):
         find_adapter("absent")
+
+
+def test_training_cannot_change_how_work_is_counted():
+    bare = find_adapter("bare")
+    check_candidate(bare, apply(bare, [Edit("", (Change("set", "coordination.toml", "3", "prover.choices"),))]))
+    with pytest.raises(AdapterError, match=r"explorer\.effort is not learnable"):
+        check_candidate(bare, apply(bare, [Edit("", (Change("set", "coordination.toml", "0", "explorer.effort"),))]))
