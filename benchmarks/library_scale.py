@@ -52,12 +52,14 @@ def grow(library: Library, size: int) -> None:
             library.add(lemma(number, chance))
         for shift in range(SMALL, size, SMALL):
             database.execute(
-                "INSERT INTO lemmas SELECT id + ?1, key_of(id - 1 + ?1), name, key_of(1 - id - ?1), anchor, hits, used, "
-                "replace(replace(record, key, key_of(id - 1 + ?1)), key_of(id - 2), key_of(id - 2 + ?1)) "
+                "INSERT INTO lemmas SELECT id + ?1, key_of(id - 1 + ?1), name, key_of(1 - id - ?1), anchor, hits, "
+                "used, replace(replace(record, key, key_of(id - 1 + ?1)), key_of(id - 2), key_of(id - 2 + ?1)) "
                 "FROM lemmas WHERE id <= ?2",
                 *(shift, SMALL),
             )
-            copy_words = "INSERT INTO lemma_words (rowid, words) SELECT rowid + ?, words FROM lemma_words WHERE rowid <= ?"
+            copy_words = (
+                "INSERT INTO lemma_words (rowid, words) SELECT rowid + ?, words FROM lemma_words WHERE rowid <= ?"
+            )
             database.execute(copy_words, shift, SMALL)
 
 

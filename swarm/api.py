@@ -60,7 +60,15 @@ async def prove_async(
 ) -> RunResult:
     """Setting `stop` ends the search, and keeps what is proved."""
     settings, observer = settings or Settings(), observer or Observer()
-    targets = await find_targets([paths] if isinstance(paths, str | os.PathLike) else paths, observer.report)
+    paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+    if settings.checkout is None:
+        targets = await find_targets(paths, observer.report)
+    elif command == "bench" and not settings.output:
+        from swarm.leandojo import problem_targets
+
+        targets = await problem_targets(map(Path, paths), Path(settings.checkout), settings.theorems, observer.report)
+    else:
+        raise BadInput("--checkout is for `swarm bench`, without --output")
     if settings.output and len(targets) > 1:
         raise BadInput(f"--output takes one file, and there are {len(targets)}")
     is_isolated = command == "bench" and not settings.library

@@ -1,7 +1,7 @@
 """Writes and reads LeanDojo's benchmark format. Its positions are a line and a column, both counted from 1."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -10,7 +10,9 @@ from msgspec import Struct
 from lean_project.cache import Report
 from lean_project.errors import BadInput
 from lean_project.lake import setup_file
-from lean_project.outline import Command, Mention, Outline, Tactic, outline
+from lean_project.outline import Mention, Outline, Tactic, outline
+from lean_project.source import Source
+from swarm.selection import Target, is_called
 
 Position = tuple[int, int]
 SPLIT_BY_PERCENTILE = (("test", 10), ("val", 20), ("train", 100))
@@ -35,10 +37,10 @@ class Problem(Struct):
 
     file_path: str
     full_name: str
-    start: Position
 
 
 class Theorem(Problem):
+    start: Position
     end: Position
     traced_tactics: list[TracedTactic]
     url: str = ""
@@ -117,20 +119,33 @@ def read_problems(split: Path, checkout: Path) -> dict[Path, list[Problem]]:
     return files
 
 
-async def blanked(path: Path, problems: Iterable[Problem], report: Report) -> list[tuple[Problem, str | None]]:
-    """For each theorem, its file up to its statement, then `sorry`; or None if the file no longer has it."""
-    try:
-        text = path.read_text(encoding="utf-8")
-    except UnicodeDecodeError as error:
-        raise BadInput(f"{path} is not UTF-8: {error}") from error
-    found = await outline(await setup_file(path, report), text, report)
+async def problem_targets(
+    splits: Iterable[Path], checkout: Path, wanted: Sequence[str], report: Report
+) -> list[Target]:
+    """For each theorem, its file up to its statement and then `sorry`, so that it sees only what came before it."""
+    targets = []
+    for split in splits:
+        for path, problems in read_problems(split, checkout).items():
+            names = [p.full_name for p in problems if not wanted or any(is_called(p.full_name, n) for n in wanted)]
+            if names:
+                report(f"Finding {len(names)} of the dataset's theorems in {path}")
+                targets += await _blanked(path, names, report)
+    if not targets:
+        raise BadInput(f"the dataset has no {'such ' if wanted else ''}theorem that is in {checkout}")
+    return targets
+
+
+async def _blanked(path: Path, names: Sequence[str], report: Report) -> list[Target]:
+    text = Source.read(path).text
+    found = await outline(await setup_file(path, report), text.decode(), report)
     if found.import_errors:
         raise BadInput(f"{path}: {found.import_errors[0]}")
     theorems = {command.theorem_name: command for command in found.commands}
-    return [(problem, _up_to_sorry(text, theorems.get(problem.full_name))) for problem in problems]
-
-
-def _up_to_sorry(text: str, command: Command | None) -> str | None:
-    if command is None or command.proof is None:
-        return None
-    return f"{text.encode()[: command.proof[0]].decode().rstrip()} := by\n  sorry\n\n{command.closing}"
+    targets = []
+    for name in names:
+        if (command := theorems.get(name)) and command.proof:
+            stated = text[: command.proof[0]].rstrip() + b" := by\n  sorry\n"
+            targets.append(Target(path, (stated.count(b"\n"),), source=Source(stated + command.closing.encode())))
+        else:
+            report(f"Left out {name}: {path} has no theorem of that name")
+    return targets

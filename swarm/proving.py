@@ -57,7 +57,7 @@ async def _prove_and_write(run: Run, target: Target, filled: Sequence[GoalResult
         return FileResult(path=str(target.path), seconds=0)
     for _ in range(PLACINGS):
         try:
-            source = Source.read(target.path)
+            source = target.source or Source.read(target.path)
             result, solved, overhead = await _solve(run, target, source, destination, is_in_place)
         except BadInput:
             if patch is None:

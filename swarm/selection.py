@@ -18,6 +18,7 @@ class Target:
     path: Path
     lines: tuple[int, ...] = ()  # all holes if empty
     is_named: bool = True  # by the user, rather than found in a folder
+    source: Source | None = None  # in place of what the file holds; such a target is never written
 
     def can_be_skipped(self) -> bool:
         """Most files of a project have no hole, and elaborating them all would take as long as building it."""

@@ -27,6 +27,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     polish: bool = True
     repair: bool = False  # proofs that do not compile are holes too
     allowed_axioms: tuple[str, ...] = ()
+    checkout: str | None = None  # for `bench`: the paths are splits of a LeanDojo dataset about this folder
     search_services: tuple[str, ...] = ()  # loogle or leansearch, with =URL for a server of the user's own
     model: str | None = None
     base_url: str | None = None

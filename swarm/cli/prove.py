@@ -45,6 +45,12 @@ def prove(
     max_tokens: Annotated[int | None, Option(metavar="N", min=0, help="For the whole run.")] = None,
     price: Annotated[str | None, Option(metavar="INPUT,OUTPUT", help="Dollars for a million tokens.")] = None,
     compare: Annotated[bool, Option("--compare", help="bench: one agent, best of N and the swarm.")] = False,
+    search: Annotated[
+        list[str] | None, Option(metavar="SERVICE[=URL]", help="Let agents query loogle or leansearch. Repeatable.")
+    ] = None,
+    checkout: Annotated[
+        str | None, Option(metavar="DIR", help="For bench: PATH is a split of a LeanDojo dataset about DIR.")
+    ] = None,
 ) -> None:
     """Fill the sorrys of Lean files, in place."""
     from swarm.cli.project_settings import with_project_settings
@@ -54,6 +60,10 @@ def prove(
         raise BadInput("give --output or --diff, not both")
     if library and no_library:
         raise BadInput("give --library or --no-library, not both")
+    for choice in search or ():
+        from swarm.retrieval.remote import service
+
+        service(choice)
     given = {
         "theorems": tuple(theorem) if theorem else None,
         "seed": seed,
@@ -78,6 +88,8 @@ def prove(
         "max_cost": max_cost,
         "max_tokens": max_tokens,
         "price": _price(price) if price is not None else None,
+        "search_services": tuple(search) if search else None,
+        "checkout": checkout,
     }
     chosen: dict[str, object] = {name: value for name, value in given.items() if value is not None}
     settings = with_project_settings(paths, chosen, is_bench=context.info_name == "bench")
