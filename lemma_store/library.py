@@ -46,8 +46,8 @@ class Library:
     def add(self, lemma: Lemma) -> None:
         """Store the proof in place of any older one, unless it rests on that older one."""
         with self.database.transaction():
-            beneath = (helper for use in lemma.uses for helper in self.closure(use.key) or ())
-            if any(helper.key == lemma.key for helper in (*lemma.uses, *beneath)):
+            beneath = (helper.key for use in lemma.uses for helper in self.closure(use.key) or ())
+            if lemma.key in (*(use.key for use in lemma.uses), *beneath):
                 return
             older = self.database.execute("DELETE FROM lemmas WHERE key = ? RETURNING hits", lemma.key)
             anchor = min(lemma.topics, key=self._crowding, default=None)

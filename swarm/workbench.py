@@ -90,11 +90,12 @@ class Workbench:
 
         timeout = self.board.run.settings.timeout
         failures = FailedSearches(self.board, timeout if timeout and not self.ends else self.deadline - self.opened)
+        is_repeatable = not self.board.run.crew  # a model may well do better the second time
         if past := self.board.run.past.get(str(self.target.path)):
             from swarm.resume.replay import replay
 
             self.ends = self.deadline + await replay(self.board, past, self.roots, self.deadline - self.opened)
-        else:
+        elif is_repeatable:
             self._skipped = await failures.among(self.roots)
         async with self.searching(), background() as tasks:
             tasks.start_soon(wake_on_stop)
@@ -106,7 +107,7 @@ class Workbench:
                     return
             with coordinator.time_limit(self.deadline - time.monotonic()):
                 await coordinator.until(lambda: self.is_settled or coordinator.is_exhausted or stop.is_set())
-        if not stop.is_set():
+        if is_repeatable and not stop.is_set():
             await failures.remember([r for r in self.roots if r not in self._skipped], time.monotonic() - self.opened)
 
     async def finish(self) -> tuple[FileResult, Source]:

@@ -23,10 +23,8 @@ async def search(board: Board, query: str, node: Node | None, limit: int) -> lis
         try:
             hits = await (await board.retrieval.load(near)).hits(query, near, node is not None, limit)
             # An agent will cite these as facts, so they are proved first.
-            unproved = {lemma.name: lemma for lemma in board.shelf.promised}
-            for lemma in (unproved.get(hit.name) for hit in list(hits)):
-                if lemma and not await board.shelf.redeem(lemma):
-                    hits = [hit for hit in hits if hit.name != lemma.name]
+            served = {each.name: each for each in board.shelf.promised}
+            hits = [hit for hit in hits if hit.name not in served or await board.shelf.redeem(served[hit.name])]
         except (Lost, Refused) as error:
             board.emit(events.Notice(f"The search of this file's theorems failed: {error}"))
     return hits + (await _remote_hits(board, query, limit, hits) if query.strip() else [])
