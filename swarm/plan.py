@@ -29,6 +29,7 @@ class Node:
     uses: list["Route"] = field(default_factory=list, repr=False)  # the routes that need it
     proof: "Route | None" = field(default=None, repr=False)
     origin: str | None = None  # where the library had the proof from
+    use: str = "rewrite"  # how tactics should take a lemma: see `swarm.lab.messages.Use`
     counterexample: str = ""
     refutation: str = ""  # the script that proves its negation
     lease: "Lease | None" = None

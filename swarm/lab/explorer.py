@@ -1,7 +1,6 @@
 """Finds lemmas that would move a stuck goal: for each pattern in the goal, a simpler term with the same values."""
 
 import itertools
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from swarm.lab.laws import is_operation, is_relation, operation_laws, relation_laws
@@ -16,7 +15,6 @@ from swarm.lab.terms import (
     Var,
     applications,
     has_role,
-    match,
     rewrites_of_one,
     sides,
     size,
@@ -26,7 +24,7 @@ from swarm.lab.terms import (
     variables,
 )
 from swarm.lab.theory import reachable
-from swarm.lab.vectors import is_informative
+from swarm.lab.vectors import agree, is_informative
 from swarm.lab.workbench import Finding, Workbench
 
 _ROUNDS = 3
@@ -53,12 +51,12 @@ class Explorer:
             for symbol in filter(is_operation, symbols(*terms)):
                 found.extend(operation_laws(self.bench, symbol))
             for pattern in patterns(terms, policy.pattern_symbols):
-                if pattern not in tried and len(tried) < policy.patterns and not found.rewriter.reduces(pattern):
+                if pattern not in tried and len(tried) < policy.patterns and not found.covers(pattern):
                     tried[pattern] = self._equate(pattern, found)
         for symbol in filter(is_relation, reachable(terms)):
             found.extend(relation_laws(self.bench, symbol))
         for pattern, settled in tried.items():
-            if not settled and weight(pattern) <= 2 and not found.rewriter.reduces(pattern):
+            if not settled and weight(pattern) <= 2 and not found.covers(pattern):
                 found.extend(self._conditionally(pattern))
         return found.findings[: policy.conjectures]
 
@@ -77,8 +75,6 @@ class Explorer:
                     uses.append((use, right))
             for use, right in sorted(uses, key=lambda pair: _preference(left, *pair))[:4]:
                 claim = Claim((), self.bench.theory.equation(left, right))
-                if found.restates(left, right):
-                    return True
                 if (deep or use != "fact") and not found.rejects(claim) and self.bench.holds(claim):
                     found.extend([Finding(claim, use)])
                     return True
@@ -97,8 +93,16 @@ class Explorer:
                     if weight(left) <= 3:
                         combined = bank.combinations(left.sort, vector, self.bench.policy.search_steps)
                         equal = itertools.chain(equal, itertools.islice(combined, 60))
-            self._equal[left, deep] = sorted(dict.fromkeys(equal), key=size)[:30]
+            useful = (right for right in dict.fromkeys(equal) if not self._by_congruence(left, right))
+            self._equal[left, deep] = sorted(useful, key=size)[:30]
         return self._equal[left, deep]
+
+    def _by_congruence(self, left: App, right: Term) -> bool:
+        """Whether the sides are equal just because their arguments are."""
+        if not isinstance(right, App) or left.symbol is not right.symbol:
+            return False
+        values = self.bench.vectors.of
+        return all(agree(values(a), values(b)) for a, b in zip(left.arguments, right.arguments, strict=True))
 
     def _reorderings(self, left: App) -> Iterator[Term]:
         for x, y in itertools.combinations(variables(left), 2):
@@ -163,22 +167,18 @@ class _Selection:
         self.rewriter = rewriter
         self.findings: list[Finding] = []
         self._avoid = avoid
+        self._awaited = Rewriter(())
+        for pair in (sides(claim.target) for claim in avoid if not claim.hypotheses):
+            for left, right in (pair, pair[::-1]) if pair else ():
+                if isinstance(left, App) and is_greater(left, right):
+                    self._awaited.add(left, right)
+
+    def covers(self, pattern: App) -> bool:
+        """Whether a rule rewrites the pattern. If it is one to avoid, any other lemma about it would be a detour."""
+        return self.rewriter.reduces(pattern) or self._awaited.reduces(pattern)
 
     def rejects(self, claim: Claim) -> bool:
         return any(is_instance(claim, other) for other in (*self._avoid, *(f.claim for f in self.findings)))
-
-    def restates(self, left: App, right: Term) -> bool:
-        """Whether this is a claim to avoid, but for the order of its parts. Any other right side would be a detour."""
-        for pair in (sides(claim.target) for claim in self._avoid if not claim.hypotheses):
-            for one, other in (pair, pair[::-1]) if pair and not is_permutation(*pair) else ():
-                bound: dict[Var, Term] = {}
-                if (
-                    isinstance(one, App)
-                    and match(one, left, bound)
-                    and _parts(substitute(other, bound)) == _parts(right)
-                ):
-                    return True
-        return False
 
     def extend(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
@@ -187,10 +187,6 @@ class _Selection:
                 match sides(finding.claim.target):
                     case (App() as left, right) if finding.use != "fact":
                         self.rewriter.add(left, right)
-
-
-def _parts(term: Term) -> Counter[Symbol | Var]:
-    return Counter(part if isinstance(part, Var) else part.symbol for part in subterms(term))
 
 
 def _use(left: App, right: Term) -> Use | None:

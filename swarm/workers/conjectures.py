@@ -43,6 +43,7 @@ async def propose(board: Board, node: Node, conjectures: Sequence[Conjecture]) -
             )
         except BadStatement:
             continue  # it names something private or local to the theorem
+        lemma.use = conjecture.use if lemma.use == "rewrite" else lemma.use
         if lemma.state in ("open", "proved") and lemma not in statements_above(board, node):
             lemmas[lemma] = conjecture
     return lemmas

@@ -36,7 +36,8 @@ class Prover:
         self._spent: dict[Node, dict[tuple[str, bool], float]] = defaultdict(dict)  # heartbeats that did not suffice
         self._retries: dict[Node, list[Move]] = defaultdict(list)
         self._offered: dict[Node, int] = {}
-        board.sources["lemmas"] = self._proved_lemmas
+        for slot, use in (("lemmas", "rewrite"), ("orderings", "permutation"), ("proved_facts", "fact")):
+            board.sources[slot] = partial(self._proved_lemmas, use)
         board.listeners.append(self._notice)
 
     @classmethod
@@ -105,7 +106,7 @@ class Prover:
                 )
         return result.attempt.heartbeats
 
-    async def _proved_lemmas(self, node: Node) -> list[Premise]:
+    async def _proved_lemmas(self, use: str, node: Node) -> list[Premise]:
         known = _definitions(node)
         proved = (lemma for lemma in self._board.lemmas_for(node) if lemma.is_citable)
         return [Premise(lemma.name, lemma) for lemma in proved if _definitions(lemma) <= known][-self._policy.lemmas :]
