@@ -1,7 +1,8 @@
 """Chooses the next move.
 
-Every alternative gets a share of the effort that halves with each unit of its cost, so a wrong turn with many branches
-takes only its share. A helper lemma is a task of its own, with a share that depends on how much waits for it.
+Every alternative gets a share of the effort that falls exponentially with its cost, so a wrong turn with many
+branches takes only its share.
+A helper lemma is a task of its own, with a share that depends on how much waits for it.
 """
 
 import heapq
@@ -19,6 +20,7 @@ from swarm.workers.worker import Move, Worker
 
 class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     quantum: int = 80  # the heartbeats that an untried move is expected to take
+    sharpness: float = 1.5  # how many times a unit of cost halves a share
     overhead: int = 10  # the cost of any move beyond Lean's own
     decisive_lemma: float = 0.8  # the share of a lemma in an outline with nothing else missing
     other_lemma: float = 0.15
@@ -172,8 +174,10 @@ class Schedule:
         move_level = math.inf
         if agenda.waiting:
             cost, _, move = agenda.waiting[0]
-            move_level = -math.inf if move.blocking else cost + superseded + math.log2(policy.quantum)
-        levels = [(self._level(route) + superseded - route.supersedes, route.id, route) for route in routes]
+            move_level = (
+                -math.inf if move.blocking else policy.sharpness * (cost + superseded) + math.log2(policy.quantum)
+            )
+        levels = [(self._level(route, superseded - route.supersedes), route.id, route) for route in routes]
         for level, _, route in sorted(levels):
             if level >= move_level:
                 break
@@ -189,12 +193,11 @@ class Schedule:
         agenda.is_blocked = move.blocking
         return Job(node, move, [node])
 
-    def _level(self, route: Route) -> float:
+    def _level(self, route: Route, handicap: float) -> float:
         subgoals = route.subgoals
         finished = sum(map(self._is_outlined, subgoals)) / len(subgoals)
-        return (
-            route.cost - self._policy.progress_bonus * finished + math.log2(self._effort[route] + self._policy.quantum)
-        )
+        cost = route.cost + handicap - self._policy.progress_bonus * finished
+        return self._policy.sharpness * cost + math.log2(self._effort[route] + self._policy.quantum)
 
     def _burden(self, node: Node) -> float:
         return (self._effort[node] + self._policy.quantum) / (self._policy.outlined if self._is_outlined(node) else 1)

@@ -73,7 +73,7 @@ class Explorer:
                     right = simplified
                 if use := _use(left, right):
                     uses.append((use, right))
-            for use, right in sorted(uses, key=lambda pair: _preference(left, *pair))[:4]:
+            for use, right in sorted(uses, key=lambda pair: _preference(left, *pair)):
                 claim = Claim((), self.bench.theory.equation(left, right))
                 if (deep or use != "fact") and not found.rejects(claim) and self.bench.holds(claim):
                     found.extend([Finding(claim, use)])
@@ -94,8 +94,35 @@ class Explorer:
                         combined = bank.combinations(left.sort, vector, self.bench.policy.search_steps)
                         equal = itertools.chain(equal, itertools.islice(combined, 60))
             useful = (right for right in dict.fromkeys(equal) if not self._by_congruence(left, right))
-            self._equal[left, deep] = sorted(useful, key=size)[:30]
+            # Where a predicate is rarely true the vectors say little, so likely shapes go ahead of smaller terms.
+            likely = [] if deep else [term for term in self._likely(left) if agree(self.bench.vectors.of(term), vector)]
+            self._equal[left, deep] = [term for term in likely if self._holds(left, term)] + sorted(useful, key=size)[
+                :30
+            ]
         return self._equal[left, deep]
+
+    def _holds(self, left: App, right: Term) -> bool:
+        return self.bench.holds(Claim((), self.bench.theory.equation(left, right)))
+
+    def _likely(self, left: App) -> Iterator[Term]:
+        """The pattern with a constructor for an inner call, and a function's own equations the other way round."""
+
+        def constructed(term: Term) -> Iterator[Term]:
+            if isinstance(term, App) and term is not left and term.symbol.role == "defined":
+                alike = (s for s in self.signature if (s.parameters, s.result) == (term.symbol.parameters, term.sort))
+                yield from (App(symbol, term.arguments) for symbol in alike if symbol.role == "constructor")
+
+        def mirrored(term: Term) -> Term:
+            if isinstance(term, Var):
+                return term
+            arguments = tuple(map(mirrored, term.arguments))
+            return App(term.symbol, arguments[::-1] if term.symbol is left.symbol else arguments)
+
+        yield from rewrites_of_one(left, constructed)
+        if (is_relation(left.symbol) or is_operation(left.symbol)) and weight(left) == 2:
+            computed = Rewriter([left.symbol]).normal(mirrored(left))
+            if computed != mirrored(left):
+                yield mirrored(computed)
 
     def _by_congruence(self, left: App, right: Term) -> bool:
         """Whether the sides are equal just because their arguments are."""
@@ -128,9 +155,9 @@ class Explorer:
     def _conditionally(self, left: App) -> list[Finding]:
         if left not in self._conditional:
             self._conditional[left] = []
-            for claim in itertools.islice(self._conditional_claims(left), 12):
+            for claim in itertools.islice(self._conditional_claims(left), 20):
                 kept = [finding.claim for finding in self._conditional[left]]
-                if len(kept) < 2 and all(other.target != claim.target for other in kept) and self.bench.holds(claim):
+                if len(kept) < 3 and all(other.target != claim.target for other in kept) and self.bench.holds(claim):
                     self._conditional[left].append(Finding(claim, "fact"))
         return self._conditional[left]
 
@@ -149,9 +176,15 @@ class Explorer:
             for truth in (True, False)
             if (mask := vectors.where(entry.vector, truth)).bit_count() >= _LEAST_SUPPORT
         ]
+        for x, y in itertools.combinations(variables(left), 2):
+            if x.sort is y.sort and x.sort.shape not in ("data", "function"):
+                same = theory.equation(x, y)
+                conditions.append((theory.asserting(same, False), vectors.where(vectors.of(same), False)))
         for right in bank.distinct[left.sort] if conditions else []:
-            if right.size >= size(left) or (left.sort.is_truth and right.size > 1):
+            if right.size >= size(left):
                 return
+            if left.sort.is_truth and right.size > 1 and right.term not in self._parts_of(left):
+                continue
             differs = sum(
                 1 << n for n, (a, b) in enumerate(zip(vector, right.vector, strict=True)) if a and b and a != b
             )
@@ -195,6 +228,10 @@ def _use(left: App, right: Term) -> Use | None:
         return None
     if is_permutation(left, right):
         return "permutation"
+    inner = symbols(*left.arguments)
+    nests = any(call.symbol is left.symbol and left.symbol in symbols(*call.arguments) for call in applications(right))
+    if nests and all(symbol.role == "constructor" for symbol in inner):
+        return None
     growth = size(right) - size(left)
     if is_greater(left, right):
         return "rewrite" if growth <= (5 if weight(left) <= 2 else 1) else None

@@ -4,7 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from swarm.lab.terms import App, Claim, Symbol, Term, Var, match, renumbering, sides, size, substitute, subterms
+from swarm.lab.terms import (
+    App,
+    Claim,
+    Symbol,
+    Term,
+    Var,
+    has_role,
+    match,
+    renumbering,
+    sides,
+    size,
+    substitute,
+    subterms,
+)
 from swarm.lab.theory import callees, reachable
 
 
@@ -58,7 +71,15 @@ def is_greater(left: Term, right: Term) -> bool:
         return False
     if left.symbol is not right.symbol:
         return precedence(left.symbol) > precedence(right.symbol)
-    return next((is_greater(a, b) for a, b in zip(left.arguments, right.arguments, strict=True) if a != b), False)
+    differing = [(a, b) for a, b in zip(left.arguments, right.arguments, strict=True) if a != b]
+    if not differing:
+        return False
+    # A lemma that peels a constructor off the last argument is as good as a definition that peels one off the first.
+    (first, _), (last, part) = differing[0], differing[-1]
+    peels = isinstance(first, Var) and isinstance(last, App) and last.symbol.role == "constructor"
+    return is_greater(*differing[0]) or (
+        peels and is_greater(last, part) and not has_role(differing[0][1], "constructor")
+    )
 
 
 def is_permutation(left: Term, right: Term) -> bool:

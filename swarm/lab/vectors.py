@@ -9,8 +9,8 @@ from swarm.lab.theory import Theory
 Vector = tuple[int, ...]  # indices into `Vectors.values`
 UNDEFINED = 0
 TESTS = 40
-_FUEL = 800
-_LARGEST_UNARY = 80
+_FUEL = 400
+_LARGEST_UNARY = 50
 
 
 class _Memo(dict[tuple[int, ...], int]):
@@ -73,7 +73,12 @@ class Vectors:
 
     def _variable(self, variable: Var) -> Vector:
         values, sort = self._theory.values, variable.sort
-        drawn = [values.draw(sort, values.random.choice((0, 1, 1, 2, 2, 3, 3, 4)), 3) for _ in range(TESTS)]
+        sizes = values.random.choices((0, 1, 1, 2, 2, 3, 3, 4), k=TESTS)
+        # Some tests have few and small values, so that variables often coincide.
+        drawn = [
+            values.draw(sort, n // 2 + n % 2, 1) if test % 4 == 3 else values.draw(sort, n, 3)
+            for test, n in enumerate(sizes)
+        ]
         # The first tests are those that searches branch on: there, values are middling and differ between variables.
         for test in range(3):
             number = 1 + (variable.number + test + 1) % 4

@@ -4,6 +4,7 @@ Only a conjecture that a proof used becomes a task. Such a step may use the list
 `{oriented}` (the same, less those that only reorder) and `{facts}` (the rest).
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -31,6 +32,7 @@ class Explorer:
         self._steps = [entry for entry in steps if entry.step.each == "conjectures"]
         self._policy = board.run.adapter.section("explorer", ExplorerPolicy)
         self._waiting: dict[Node, list[Move]] = {}
+        self._tried: set[tuple[Node, str, frozenset[Node], bool]] = set()  # by tactic, lemmas and whether it must close
         self._found: dict[tuple[Node, tuple[Node, ...]], list[Conjecture]] = {}
 
     def moves(self, node: Node) -> Iterator[Move]:
@@ -60,8 +62,10 @@ class Explorer:
             for slot in slots_of(entry.step.tactic)
             if slot in uses
         }
-        if not any(lists.values()):
+        attempt = (node, entry.step.tactic.split()[0], frozenset(itertools.chain(*lists.values())))
+        if not attempt[2] or (*attempt, False) in self._tried or (*attempt, entry.step.closes) in self._tried:
             return effort
+        self._tried.add((*attempt, entry.step.closes))
         route, spent = await prove_assuming(board, node, entry, lists, cost)
         unproved = [lemma for lemma in route.lemmas if lemma.is_open] if route else []
         if unproved and not (route and route.cases) and len(without) < self._policy.second_thoughts:

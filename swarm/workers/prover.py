@@ -108,7 +108,7 @@ class Prover:
 
     async def _proved_lemmas(self, use: str, node: Node) -> list[Premise]:
         known = _definitions(node)
-        proved = (lemma for lemma in self._board.lemmas_for(node) if lemma.is_citable)
+        proved = (lemma for lemma in self._board.lemmas_for(node) if lemma.is_citable and lemma.use == use)
         return [Premise(lemma.name, lemma) for lemma in proved if _definitions(lemma) <= known][-self._policy.lemmas :]
 
     def _notice(self, event: events.Event) -> None:

@@ -30,6 +30,11 @@ def grounding (statics : Array Expr) : MetaM (Expr → Expr) := do
     values := values.push (value.getD static)
   return fun e => (e.replaceFVars statics values).instantiateLevelParams names levels
 
+partial def withoutNames (e : Expr) : Expr := e.replace fun
+  | .lam _ type body info => some (.lam `x (withoutNames type) (withoutNames body) info)
+  | .forallE _ type body info => some (.forallE `x (withoutNames type) (withoutNames body) info)
+  | _ => none
+
 def someProof (proposition : Expr) : Expr := .app (.const ``lcProof []) proposition
 
 def implication : Expr :=
@@ -85,7 +90,7 @@ partial def exportTerm (variables : Array Expr) (e : Expr) : ExportM Json := wit
 
 partial def exportSymbol (function : Expr) (arity : Nat) : ExportM String := do
   let wire ← wireOf function
-  let id := digest s!"symbol{arity}{wire}"
+  let id := digest s!"symbol{arity}{← wireOf (withoutNames function)}"
   unless ← isNew id do return id
   lambdaBoundedTelescope ((← read).ground function) arity fun xs body => emit id xs false (compile · body)
   lambdaBoundedTelescope function arity fun xs body => do
