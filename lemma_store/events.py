@@ -205,7 +205,7 @@ class VersionJudged(Event):
     parent: str | None
     accepted: bool
     reasons: list[str]
-    score: float  # The share of validation goals proved, with its interval.
+    score: float | None  # The share of validation goals proved, with its interval; None if it was never scored.
     low: float
     high: float
     diff: str = ""

@@ -45,9 +45,12 @@ class Node:
     @property
     def claim(self) -> str:
         """What is to be proved, on one line and without the hypotheses."""
-        if self.added.kind == "lemma" and self.added.statement:
-            return one_line(self.added.statement)
         return one_line(self.added.goal.rpartition("⊢")[2] or self.added.statement)
+
+    @property
+    def title(self) -> str:
+        """A case's name is only a tag of the tactic that left it."""
+        return self.claim if self.added.kind == "case" else f"{self.name or self.added.kind}: {self.claim}"
 
     @property
     def done(self) -> bool:

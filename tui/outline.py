@@ -10,14 +10,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tui.graph import DEEPEST, Graph, Node, Route
-from tui.words import count, one_line
+from tui.words import count, short_path
 
 Kind = Literal["node", "route", "other routes", "file", "lemmas", "other lemmas"]
 Key = tuple[Kind, int | str, int | None]  # The kind, the id, and the route that a node is shown under.
 
 ROUTES_SHOWN = (3, 2, 1)  # Of an open node, by depth.
 OPEN_DEPTH = 4
-HOLES_UNFOLDED = 4  # With more holes than this, settled ones are folded.
+FEW_HOLES = 4  # With more, settled holes are folded and open ones show one level.
+MANY_HOLES = 16  # With more that are open, those are folded too.
 LEMMAS_SHOWN = 12
 
 
@@ -72,6 +73,8 @@ class _Builder:
         self.holes = [node for node in graph.holes if view.file in (None, node.added.file)]
         self.lemmas = [node for node in graph.lemmas if view.file in (None, node.added.file)]
         self.shown: set[Node] = set()
+        unsettled = sum(hole.status == "open" for hole in self.holes)
+        self.open_depth = OPEN_DEPTH if unsettled <= FEW_HOLES or view.unfold_holes else int(unsettled <= MANY_HOLES)
 
     def roots(self) -> list[Branch]:
         files: dict[str, list[Node]] = {}
@@ -88,7 +91,7 @@ class _Builder:
         return self.view.unfolded.get(branch.key, by_default or self.view.everything)
 
     def _file(self, path: str, holes: list[Node]) -> Branch:
-        label = f"{one_line(path)}  {sum(hole.done for hole in holes)}/{len(holes)} proved"
+        label = f"{short_path(path)}  {sum(hole.done for hole in holes)}/{len(holes)} proved"
         branch = Branch(("file", path, None), label=label)
         if self._unfolded(branch, True):
             branch.children = [self._node(hole, None, 0) for hole in holes]
@@ -108,10 +111,10 @@ class _Builder:
             unfolded = self.view.unfolded.get(branch.key, False)
         elif under is None and node.added.kind == "lemma":
             unfolded = self._unfolded(branch, pinned)
-        elif under is None and node.ended is not None and len(self.holes) > HOLES_UNFOLDED:
+        elif under is None and node.ended is not None and len(self.holes) > FEW_HOLES:
             unfolded = self._unfolded(branch, pinned or self.view.unfold_holes)
         else:
-            worth_it = bool(winner and winner.children) or (node.status == "open" and depth < OPEN_DEPTH)
+            worth_it = bool(winner and winner.children) or (node.status == "open" and depth < self.open_depth)
             unfolded = self._unfolded(branch, pinned or worth_it)
         if unfolded:
             branch.children = self._routes(node, routes, depth)

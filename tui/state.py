@@ -188,8 +188,7 @@ class RunState:
         """Tell of settled goals and proved lemmas. Cases and false guesses are too many."""
         node = self.graph.node(node_id)
         if node and (node.added.kind == "hole" or (node.added.kind == "lemma" and node.done)):
-            subject = node.name if node.added.kind == "hole" else node.claim
-            self._say(BOARD, by, f"{SYMBOLS[node.status]} {subject}{remark}")
+            self._say(BOARD, by, f"{SYMBOLS[node.status]} {node.name or node.claim}{remark}")
 
     def _say(self, channel: str, by: str, text: str) -> None:
         self.messages.append(Message(self.now, channel, by, text))

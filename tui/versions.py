@@ -4,6 +4,7 @@ import difflib
 from dataclasses import dataclass, field
 
 from lemma_store import events
+from tui.words import with_interval
 
 
 @dataclass
@@ -25,7 +26,8 @@ class Version:
 
     @property
     def score(self) -> str:
-        return f"{self.judged.score:.0%} ({self.judged.low:.0%}–{self.judged.high:.0%})" if self.judged else ""
+        judged = self.judged
+        return with_interval(judged.score, judged.low, judged.high) if judged and judged.score is not None else ""
 
 
 class Training:

@@ -51,5 +51,9 @@ def amount(number: float) -> str:
     return f"{number / 1e3:.1f}k" if number < 999_950 else f"{number / 1e6:.1f}M"
 
 
+def with_interval(share: float, low: float, high: float) -> str:
+    return f"{share:.0%} ({low:.0%}–{high:.0%})"
+
+
 def dollars(usd: float) -> str:
     return f"${usd:.4f}" if 0 < usd < 0.01 else f"${usd:.2f}"

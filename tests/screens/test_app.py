@@ -97,6 +97,21 @@ async def test_the_cursor_stays_on_its_node_when_another_route_takes_the_lead(wa
         assert watcher.app.screen.node.id == story.cons
 
 
+async def test_the_cursor_follows_the_work_until_the_reader_takes_it(watch, folder):
+    story = stories.Story(folder, live=True)
+    goals = [story.node(f"p {number}", "hole", f"goal{number}") for number in range(80)]
+    async with watch(story, (80, 24)) as watcher:
+        for goal in goals[:60]:
+            story.close(goal, "rfl")
+        await watcher.settle()
+        await watcher.settle()
+        assert "▌○ goal60" in watcher.text
+        await watcher.press("up")
+        story.close(goals[60], "rfl")
+        await watcher.settle()
+        assert "▌✓ goal59" in watcher.text
+
+
 async def test_a_click_selects_and_a_second_one_folds(watch, folder):
     async with watch(stories.search(folder)) as watcher:
         await watcher.pilot.click("#graph", offset=(10, 2))

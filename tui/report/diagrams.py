@@ -84,8 +84,7 @@ def _vertex(branch: Branch) -> Vertex:
         mark = {"won": "◆", "dead": "†"}.get(style, "◇")
         name, text = f"r{branch.route.id}", f"{mark} {branch.route.added.tactic}"
     elif branch.kind == "node":
-        title = {"hole": f"{node.name}: ", "lemma": "lemma: "}.get(node.added.kind, "")
-        name, text = f"n{node.id}", f"{SYMBOLS[node.status]} {title}{node.claim}"
+        name, text = f"n{node.id}", f"{SYMBOLS[node.status]} {node.title}"
     else:
         name, text = f"m{node.id}", branch.label
     lines = textwrap.wrap(one_line(text), LABEL_WIDTH, max_lines=LABEL_LINES, placeholder=" …")

@@ -85,9 +85,11 @@ def _wrap(text: str, width: int, lines: int) -> list[str]:
 def _node_box(branch: Branch, x: int, y: int) -> Box:
     node = branch.node
     assert node is not None
-    facts = [f"{SYMBOLS[node.status]} {one_line(node.name, 22) if node.added.kind == 'hole' else node.added.kind}"]
+    facts = [
+        f"{SYMBOLS[node.status]} {one_line(node.name, 24) if node.name and node.added.kind != 'case' else node.added.kind}"
+    ]
     if branch.repeated or node.sharers > 1:
-        facts.append("shared, see above" if branch.repeated else f"shared by {node.sharers}")
+        facts.append("see above" if branch.repeated else f"shared×{node.sharers}")
     if node.proved and node.proved.origin:
         facts.append("library")
     if node.status != "open" and not branch.repeated:

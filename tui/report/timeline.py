@@ -50,7 +50,7 @@ class Timeline:
                 self._end_claims(event.node, state.now)
                 node = state.graph.node(event.node)
                 if node and node.added.kind != "case" and not isinstance(event, events.Dropped):
-                    text = f"{SYMBOLS[node.status]} {node.name} {node.claim}"
+                    text = f"{SYMBOLS[node.status]} {node.title}"
                     self.lanes[event.by].marks.append(Mark(state.now, node.status, text))
 
     def close(self, now: float) -> None:

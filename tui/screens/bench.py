@@ -15,7 +15,7 @@ from tui.screens.proving import ProvingScreen
 from tui.state import File
 from tui.widgets.chart import Chart, Point, Progress
 from tui.widgets.table import Table
-from tui.words import duration, one_line, short_path
+from tui.words import duration, one_line, short_path, with_interval
 
 Z_95 = 1.96
 
@@ -54,7 +54,7 @@ class BenchScreen(RunScreen):
         for status, number in Counter(file.status for file in finished).most_common():
             remark.append_text(symbol(status)).append(f" {number} {status}  ")
         if points:
-            remark.append(f"{points[-1].score:.0%} ({points[-1].low:.0%}–{points[-1].high:.0%})", "bold")
+            remark.append(with_interval(points[-1].score, points[-1].low, points[-1].high), "bold")
         self.progress.show(len(finished), len(files), self.feed.now if self.feed.phase == "live" else None, remark)
         self.chart.show(points)
         self.table.show({file.path: self._cells(file) for file in files})

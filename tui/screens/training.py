@@ -53,12 +53,14 @@ class TrainingScreen(RunScreen):
         training = self.feed.state.training
         if progress := training.progress:
             elapsed = self.feed.now if self.feed.phase == "live" else None
-            self.progress.show(progress.done, progress.total, elapsed, Text(one_line(progress.doing), MUTED))
+            self.progress.show(
+                progress.done, progress.total, elapsed, Text(one_line(progress.doing), MUTED), is_budget=True
+            )
         self.chart.show(
             [
                 Point(judged.score, judged.low, judged.high, *DECISIONS[version.decision], one_line(version.name, 7))
                 for version in training.versions.values()
-                if (judged := version.judged)
+                if (judged := version.judged) and judged.score is not None
             ]
         )
         self.table.show({name: self._cells(version) for name, version in training.versions.items()})

@@ -36,7 +36,7 @@ class Agents(Lines):
         if busy:
             left.append(one_line(agent.action, max(self.width // 3, 20)), TACTIC)
             if agent.node:
-                left.append(" on ", MUTED).append(agent.node.claim)
+                left.append(" on ", MUTED).append(agent.node.title)
         else:
             standing = agent.stopped if agent.stopped is not None or self._over else "idle"
             left.append(one_line(" · ".join(filter(None, (agent.description, standing)))), MUTED)

@@ -72,12 +72,14 @@ class Progress(Lines, can_focus=False):
         self._share = 0.0
         self._words = Text()
 
-    def show(self, done: int, total: int, elapsed: float | None, remark: Text) -> None:
-        """`elapsed` is None once the run is over, when no time is left to tell."""
+    def show(self, done: int, total: int, elapsed: float | None, remark: Text, is_budget: bool = False) -> None:
+        """`elapsed` is None once the run is over, when no time is left to tell. A budget need not be used up."""
         self._share = min(done / total, 1) if total else 0
-        self._words = Text.assemble((f" {done}/{total}", "bold"))
+        self._words = Text.assemble((f" {self._share:.0%} of the budget" if is_budget else f" {done}/{total}", "bold"))
         if elapsed is not None and 0 < done < total:
-            self._words.append(f"  about {duration(elapsed / done * (total - done))} left")
+            self._words.append(
+                f"  {'up to' if is_budget else 'about'} {duration(elapsed / done * (total - done))} left"
+            )
         self._words.append("  ").append_text(remark)
         self.redraw(1)
 

@@ -55,7 +55,7 @@ def _heading(title: str) -> Text:
 
 
 def _mention(node: Node) -> Text:
-    return Text.assemble(symbol(node.status), " ", node.name if node.added.kind == "hole" else node.claim)
+    return Text.assemble(symbol(node.status), " ", node.title)
 
 
 def describe_node(node: Node) -> Iterator[Text]:

@@ -47,6 +47,7 @@ class GraphView(Lines, can_focus=True):
         self._now = 0.0
         self._revision = -1
         self._next_layout = 0.0
+        self._following = True  # Until the reader takes the cursor.
 
     @property
     def selected(self) -> Branch | None:
@@ -57,6 +58,8 @@ class GraphView(Lines, can_focus=True):
         if graph is not self.graph or (graph.revision != self._revision and time.monotonic() > self._next_layout):
             self.graph = graph
             self.rebuild()
+            if self._following:
+                self._follow_the_work()
         else:
             self.redraw(len(self.rows) or 1)
 
@@ -111,6 +114,7 @@ class GraphView(Lines, can_focus=True):
 
     def action_flip(self) -> None:
         if (branch := self.selected) and branch.foldable:
+            self._following = False
             self.view.unfolded[branch.key] = not branch.children
             self.rebuild()
 
@@ -123,7 +127,22 @@ class GraphView(Lines, can_focus=True):
         else:
             self._go_to(place)
 
+    def _follow_the_work(self) -> None:
+        """Keep the cursor on the first goal that is being worked on, and that goal's outline in sight."""
+        holes = {
+            place: node
+            for place, row in enumerate(self.rows)
+            if (node := row.branch.node) and row.branch.key == ("node", node.id, None) and node.added.kind == "hole"
+        }
+        first = next(iter(holes), 0) if self.selected and not self.selected.node else self.cursor
+        place = next((place for place, hole in holes.items() if hole.ended is None), first)
+        if place != self.cursor:
+            self.cursor = place
+            self.redraw(len(self.rows))
+            self.scroll_to(y=max(place - self.size.height // 4, 0), animate=False)
+
     def _go_to(self, place: int) -> None:
+        self._following = False
         before, self.cursor = self.cursor, max(0, min(place, len(self.rows) - 1))
         self.view.pinned = {thing for branch in self._ancestry() if (thing := branch.route or branch.node)}
         self.refresh_line(before)

@@ -12,6 +12,7 @@ from tui.widgets.lines import spread
 from tui.words import duration, one_line
 
 LONGEST_GUIDE = 32
+ROOMY = 80
 
 
 @dataclass(eq=False, slots=True)
@@ -38,7 +39,7 @@ def describe(row: Row, now: float, width: int) -> Text:
     if branch.route:
         _describe_route(branch.route, left, right)
     elif branch.kind == "node" and branch.node:
-        _describe_node(branch.node, branch.repeated, now, left, right)
+        _describe_node(branch.node, branch.repeated, now, width >= ROOMY, left, right)
     else:
         heading = branch.kind in ("file", "lemmas")
         left.append(f"{'▸' if folded else '▾'} {branch.label}", "bold" if heading else MUTED)
@@ -47,13 +48,13 @@ def describe(row: Row, now: float, width: int) -> Text:
     return spread(left, right, width)
 
 
-def _describe_node(node: Node, repeated: bool, now: float, left: Text, right: Text) -> None:
+def _describe_node(node: Node, repeated: bool, now: float, roomy: bool, left: Text, right: Text) -> None:
     status = node.status_at(now)
     left.append_text(symbol(status)).append(" ")
     if node.added.kind == "hole":
         left.append(node.name + "  ", "bold")
     elif node.added.kind == "lemma":
-        left.append("lemma ", f"bold {LEMMA}")
+        left.append("lemma ", LEMMA).append(node.name + "  " if node.name else "", f"bold {LEMMA}")
     left.append(node.claim, MUTED if status == "dropped" else "")
     winner = node.winner
     if repeated:
@@ -66,7 +67,7 @@ def _describe_node(node: Node, repeated: bool, now: float, left: Text, right: Te
         right.append(f" shared×{node.sharers}", LEMMA)
     if node.proved and node.proved.origin:
         right.append(" library", LEMMA)
-    if owner := node.owner(now):
+    if (owner := node.owner(now)) and (roomy or status == "claimed"):
         right.append(" " + one_line(owner, 14), BUSY if status == "claimed" else MUTED)
     right.append(f" {duration(node.age(now)):>5}", MUTED)
 
