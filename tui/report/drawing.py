@@ -85,9 +85,8 @@ def _wrap(text: str, width: int, lines: int) -> list[str]:
 def _node_box(branch: Branch, x: int, y: int) -> Box:
     node = branch.node
     assert node is not None
-    facts = [
-        f"{SYMBOLS[node.status]} {one_line(node.name, 24) if node.name and node.added.kind != 'case' else node.added.kind}"
-    ]
+    name = node.name if node.name and node.added.kind != "case" else node.added.kind
+    facts = [f"{SYMBOLS[node.status]} {one_line(name, 24)}"]
     if branch.repeated or node.sharers > 1:
         facts.append("see above" if branch.repeated else f"shared×{node.sharers}")
     if node.proved and node.proved.origin:
