@@ -46,7 +46,9 @@ def main(paths: list[str], timeout: float, heartbeats: int | None) -> None:
         ("seconds", "target: 2x", *(sum(files[path].seconds for path in both) for files in (alone, shared))),
         ("heartbeats", "", *(sum(counts[path] for path in both) for counts in (alone_heartbeats, shared_heartbeats))),
     ):
-        print(f"{f'{name}, on {len(both)} problems':32}{before:10.1f}{after:10.1f}{before / (after or 1):7.2f}x   {note}")
+        print(
+            f"{f'{name}, on {len(both)} problems':32}{before:10.1f}{after:10.1f}{before / (after or 1):7.2f}x   {note}"
+        )
     print("helped by the library:", sum(any(goal.from_library for goal in file.goals) for file in shared.values()))
     print("only with an empty library:", *sorted(alone.keys() - shared.keys()))
     print("only with the shared one:", *sorted(shared.keys() - alone.keys()))

@@ -21,6 +21,7 @@ class Subject(Struct, frozen=True):
 
     shape: str
     topics: tuple[str, ...]
+    is_about_imports: bool = False  # some imported function or relation is among them
 
 
 class Shelf:

@@ -23,7 +23,7 @@ class Indexer:
         self._policy = board.run.adapter.section("premises", PremisePolicy)
         self._waiting: set[Node] = set()
         self._is_busy = False
-        self._ranked: dict[Node, tuple[int, list[Premise]]] = {}  # with the board's knowledge at the time
+        self._ranked: dict[Node, list[Premise]] = {}
         board.sources["premises"] = partial(self._premises, self._policy.premises)
         board.sources["best_premises"] = partial(self._premises, self._policy.best_premises)
 
@@ -50,14 +50,14 @@ class Indexer:
 
     async def _premises(self, limit: int, node: Node) -> list[Premise]:
         board, most = self._board, max(self._policy.premises, self._policy.best_premises)
-        if not most:
+        if not most or not (await board.shelf.subject(board.nodes_of(node.hole)[0])).is_about_imports:
             return []
         if board.retrieval.loaded is None:
             self._waiting.add(node)
             return []
-        if node not in self._ranked or self._ranked[node][0] != board.knowledge:
+        if node not in self._ranked:
             try:
-                self._ranked[node] = (board.knowledge, await board.retrieval.loaded.premises(node, most))
+                self._ranked[node] = await board.retrieval.loaded.premises(node, most)
             except (Lost, Refused):
                 return []
-        return self._ranked[node][1][:limit]
+        return self._ranked[node][:limit]

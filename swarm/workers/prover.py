@@ -78,6 +78,8 @@ class Prover:
             **node.goal.lists,
             **{s: [p.text for p in ps] for s, ps in served.items()},
         }
+        if not all(map(lists.get, step.filled)):
+            return 0
         tactic = Tactic.from_template(step.tactic, choice.slots, lists)
         key, spent = (str(tactic), step.closes), self._spent[node]
         heartbeats = min(heartbeats, self._policy.most_heartbeats)

@@ -15,6 +15,7 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
     when: tuple[str, ...] = ()  # traits that the goal must have
     unless: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()  # tactics that the file must import
+    filled: tuple[str, ...] = ()  # lists that must not be empty
     closes: bool = False  # it counts only if no goal remains
     cost: float = 2
     heartbeats: int = 1000

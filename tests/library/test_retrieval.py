@@ -90,3 +90,10 @@ async def test_the_premises_slot_is_empty_until_a_move_has_loaded_the_index(open
         assert await board.sources["premises"](hole) == []
         await next(indexer.moves(hole)).run()
         assert {"length_reverse", "length_append"} <= {p.text for p in await board.sources["premises"](hole)}
+
+
+async def test_a_goal_about_the_files_own_functions_alone_never_loads_the_index(open_board):
+    async with open_board(DEFINITIONS + "example (c : Chain α) : mirror (mirror c) = c := sorry") as (board, hole):
+        indexer = Indexer(board)
+        assert await board.sources["premises"](hole) == []
+        assert not list(indexer.moves(hole))

@@ -9,20 +9,24 @@ open Lean Meta Spelling
 
 private def field [FromJson α] (params : Json) (name : String) : MetaM α := ofExcept (params.getObjValAs? α name)
 
+private def isFunctionOrRelation (name : Name) : MetaM Bool := do
+  let env ← getEnv
+  if !isWritten env name || Features.logic.contains name || isInstanceCore env name || name == ``Unit || name == ``Unit.unit then
+    return false
+  return (← getConstInfo name).isDefinition || (← isInductivePredicate name)
+
 /-- The functions and relations among the constants: the digests of those from outside Lean's core, and the others' names. -/
 private def topics (constants : Array Name) : MetaM (Array String × Array String) := do
-  let env ← getEnv
-  let functions ← constants.filterM fun name => do
-    if !isWritten env name || Features.logic.contains name || isInstanceCore env name then return false
-    return (← getConstInfo name).isDefinition || (← isInductivePredicate name)
-  let (core, other) := functions.partition (Identity.isCore env)
+  let (core, other) := (← constants.filterM isFunctionOrRelation).partition (Identity.isCore (← getEnv))
   return (← other.mapM Identity.digest, core.map toString)
 
 /-- What to ask the library for. -/
 def subject (_ : Json) (goal : MVarId) : MetaM Json := do
   let closed ← closedType goal
-  let (own, core) ← topics (← beneath closed)
-  return json% { shape: $((← Identity.identify closed).shape), topics: $(own ++ core) }
+  let constants ← beneath closed
+  let (own, core) ← topics constants
+  let isAboutImports ← (constants.filter (← getEnv).isImportedConst).anyM isFunctionOrRelation
+  return json% { shape: $((← Identity.identify closed).shape), topics: $(own ++ core), is_about_imports: $isAboutImports }
 
 /-- The goal as what follows a theorem's name, so that a script for the goal is a script for that theorem. -/
 private def signature (goal : MVarId) : MetaM String := do
