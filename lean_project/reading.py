@@ -9,17 +9,20 @@ from lean_project.document import Document, Helper
 from lean_project.messages import Goal
 
 
-class Part(Struct, frozen=True):
+class Part(Struct, frozen=True, kw_only=True, rename="camel"):
     kind: Literal["theorem", "script", "definition", "other"]
-    name: str
-    signature: str
+    name: str = ""
+    signature: str = ""
     script: str
-    known: bool  # the file already has something of this name
+    known: bool = False  # the file already has something of this name
     mentions: frozenset[str]
+    has_attributes: bool = False
+    error: str = ""  # why the proof could not be parsed
 
 
 class Reading(Struct):
     parts: list[Part] = []
+    unknown: list[str] = []  # tactics that the file lacks, each now a `sorry`
     error: str = ""
 
 

@@ -169,4 +169,5 @@ class _Handler(BaseHTTPRequestHandler):
                 item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": part}]}
             yield {"type": "response.output_item.done", "item": item}
         usage = dict(zip(("input_tokens", "output_tokens"), self.usage, strict=True))
+        usage["total_tokens"] = sum(self.usage)
         yield {"type": "response.completed", "response": {"id": "r", "usage": usage}}

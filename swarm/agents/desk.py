@@ -35,6 +35,12 @@ class Desk:
         team.desks[name] = self
 
     async def call(self, name: str, arguments: str | Json) -> ToolReply:
+        return self.with_news(await self.act(name, arguments))
+
+    def with_news(self, reply: ToolReply) -> ToolReply:
+        return ToolReply("\n\n".join(filter(None, [reply.text, self.news()])), reply.refused)
+
+    async def act(self, name: str, arguments: str | Json) -> ToolReply:
         started = self.active_at = time.monotonic()
         self.calling += 1
         try:
@@ -48,8 +54,7 @@ class Desk:
         node = self.focus.id if self.focus else None
         self.team.run.record(events.ToolCalled(self.name, name[:40], node, self.active_at - started, summary))
         self.take(self.held)
-        text = "\n\n".join(filter(None, [clipped(reply.text, REPLY_CHARACTERS), self.news()]))
-        return ToolReply(text, reply.refused)
+        return ToolReply(clipped(reply.text, REPLY_CHARACTERS), reply.refused)
 
     def news(self) -> str:
         news = self.mailbox.take(self.told)

@@ -17,7 +17,7 @@ from swarm.agents.whole_proof import run_whole_proofs
 from swarm.models.client import Model
 from swarm.models.errors import BudgetSpent
 from swarm.models.spec import ModelSpec
-from swarm.tools.catalogue import SCHEMAS, TOOLS
+from swarm.tools.catalogue import team_tools
 from swarm.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 class Shift:
     def __init__(self, crew: Crew, bench: Workbench, team: Team) -> None:
         self._crew, self._bench, self._team = crew, bench, team
+        self._tools = team_tools(team)
         self._models: dict[str, Model] = {}
         self._gateway: Gateway | None = None
         self._members: list[Member] = []
@@ -39,7 +40,7 @@ class Shift:
         if self._crew.codex:
             from swarm.agents.gateway import open_gateway
 
-            self._gateway = await resources.enter_async_context(open_gateway(SCHEMAS))
+            self._gateway = await resources.enter_async_context(open_gateway([tool.schema for tool in self._tools]))
 
     async def direct(self, tasks: TaskGroup) -> None:
         team, crew = self._team, self._crew
@@ -57,7 +58,7 @@ class Shift:
         role = self._team.policy.role(self._started)
         spec = self._crew.models[role.name]
         self._started += 1
-        member = Member(Desk(self._team, f"agent-{self._started}", TOOLS), role, self._models[role.name])
+        member = Member(Desk(self._team, f"agent-{self._started}", self._tools), role, self._models[role.name])
         member.find_goal()
         self._members.append(member)
         self._team.run.record(events.AgentStarted(member.desk.name, self._kind(spec), role.name, spec.name))

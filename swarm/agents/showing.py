@@ -13,6 +13,12 @@ def clipped(text: str, limit: int) -> str:
     return f"{text[: limit // 2]}\n[… {len(text) - limit:,} characters left out …]\n{text[-(limit // 2) :]}"
 
 
+def lean_message(text: str) -> str:
+    """Without `grind`'s tables and the hints meant for an editor, which are many times the length of the rest."""
+    paragraphs = text.partition("\n[grind] ")[0].split("\n\n")
+    return clipped("\n".join(p for p in paragraphs if not p.startswith("Hint: The identifier")), GOAL_CHARACTERS)
+
+
 def one_line(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= LINE_CHARACTERS else line[:LINE_CHARACTERS] + "…"

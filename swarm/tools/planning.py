@@ -100,7 +100,7 @@ async def _link(desk: Desk, node: Node, names: tuple[str, ...]) -> str:
     for template in LINKS:
         script = template.format(first=names[0], all=", ".join(names))
         attempt = Submission(desk, node)
-        await attempt.prove(node, Part("script", "", "", script, False, frozenset(names)))
+        await attempt.prove(node, Part(kind="script", script=script, mentions=frozenset(names)))
         if node not in attempt.errors:
             attempt.settle_claims()
             return attempt.report()

@@ -5,7 +5,8 @@ from typing import Annotated
 from lean_project.reading import Part
 from swarm.agents.briefing import joined, lemmas, state
 from swarm.agents.desk import Desk
-from swarm.agents.showing import GOAL_CHARACTERS, clipped, label, one_line
+from swarm.agents.prompts import PROMPTS
+from swarm.agents.showing import label, lean_message, one_line
 from swarm.plan import Node
 from swarm.tools.submission import SHARE, Submission
 from swarm.tools.toolbox import Refusal, about
@@ -28,7 +29,8 @@ async def check(
     if any(part.kind == "script" for part in parts):
         desk.goal(goal)  # tactics alone do not say what they prove
     elif goal is None and (holes := [hole for part in parts for hole in _holes_named(submission, part)]):
-        submission = Submission(desk, holes[0])
+        submission = Submission(desk, holes[0], submission.remarks)
+    _refuse_new_definitions(parts)
     desk.focus = submission.target
     proofs = [(await _subject(submission, part), part) for part in parts]
     for node, part in proofs:
@@ -37,7 +39,15 @@ async def check(
     await _apply_restatement(submission)
     await submission.search(desk.team.policy.check_seconds)
     submission.settle_claims()
+    if submission.errors and (tagged := [part.name for part in parts if part.has_attributes]):
+        submission.remarks.append(f"Attributes are dropped, so give `simp` or `grind` {', '.join(tagged)} by name.")
     return submission.report() or "There is no proof in this."
+
+
+def _refuse_new_definitions(parts: list[Part]) -> None:
+    new = {part.name for part in parts if part.kind == "definition" and not part.known}
+    if needed := sorted(new.intersection(name for part in parts for name in part.mentions)):
+        raise Refusal(PROMPTS.no_definitions.format(names=", ".join(needed)))
 
 
 def _holes_named(submission: Submission, part: Part) -> list[Node]:
@@ -70,7 +80,7 @@ async def _apply_restatement(submission: Submission) -> None:
     for lemma in list(submission.routes):
         if lemma.kind == "lemma" and lemma.key == target.key and target not in submission.routes:
             script = f"apply {lemma.name} <;> assumption"
-            await submission.prove(target, Part("script", "", "", script, False, frozenset([lemma.name])))
+            await submission.prove(target, Part(kind="script", script=script, mentions=frozenset([lemma.name])))
 
 
 async def step(desk: Desk, tactics: Annotated[str, about("One or more tactics.")], goal: Goal = None) -> str:
@@ -129,7 +139,7 @@ async def refute(
         attempt = await board.refute(node, part.script, counterexample=described, by=desk.name, explain=True)
         if node.is_open:
             negation = await board.document.negate(node.goal)
-            return f"That does not prove\n{negation.text}\n{clipped(attempt.error or attempt.outcome, GOAL_CHARACTERS)}"
+            return f"That does not prove\n{negation.text}\n{lean_message(attempt.error or attempt.outcome)}"
     elif node.is_open:
         tested = await submission.frontier.test(node, TEST_ROUNDS)
         submission.doubt(node, tested)

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Literal
 
+from adapters.tools import ToolFailed
 from lemma_store import events
 from swarm.agents import briefing
 from swarm.agents.desk import Desk
 from swarm.tools.proving import Goal
-from swarm.tools.toolbox import about
+from swarm.tools.toolbox import Refusal, about
 
 KEPT = 20  # facts, and subgoals, of one agent
 
@@ -45,3 +46,16 @@ async def note(
     desk.team.experience.note(insight)
     desk.team.run.record(events.Said("experience", desk.name, insight))
     return "Noted."
+
+
+async def use(desk: Desk, program: str, text: Annotated[str, about("Its input.")] = "") -> str:
+    """Run one of these programs, which earlier runs found useful."""
+    from swarm.training.confined_tools import ConfinedTools
+
+    programs = {tool.name: tool for tool in desk.team.run.adapter.tools}
+    if program not in programs:
+        raise Refusal(f"The programs are: {', '.join(programs)}.")
+    try:
+        return await ConfinedTools().run(programs[program], text)
+    except ToolFailed as error:
+        raise Refusal(str(error)) from error

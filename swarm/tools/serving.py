@@ -19,7 +19,7 @@ from swarm.agents.team import Team
 from swarm.api import Observer
 from swarm.models.wire import Json
 from swarm.settings import Settings
-from swarm.tools.catalogue import SCHEMAS, TOOLS
+from swarm.tools.catalogue import team_tools
 from swarm.tools.hosting import HostedFile, open_files
 from swarm.tools.loopback import Tokens, serve
 from swarm.tools.mcp import mcp_server
@@ -31,20 +31,19 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,31}")
 
 
 class _Guest:
-    schemas = SCHEMAS
-
     def __init__(self, team: Team, name: str, files: Sequence[HostedFile]) -> None:
-        self._desk = Desk(team, name, TOOLS)
+        self._desk = Desk(team, name, team_tools(team))
+        self.schemas = self._desk.schemas
         self._files = files
         team.run.record(events.AgentStarted(name, "mcp"))
 
     async def call(self, name: str, arguments: str | Json) -> ToolReply:
         desk = self._desk
-        reply = await desk.call(name, arguments)
+        reply = await desk.act(name, arguments)
         for file in self._files:
             if desk.focus and file.frontier is desk.team.frontier(desk.focus):
                 await file.save()
-        return ToolReply(joined(reply.text, desk.news()), reply.refused)
+        return desk.with_news(reply)
 
 
 async def serve_files(path: str, settings: Settings, port: int | None, observer: Observer, stop: anyio.Event) -> None:
@@ -66,7 +65,9 @@ async def serve_files(path: str, settings: Settings, port: int | None, observer:
                 guests[key] = _Guest(team, given or f"guest-{len(guests) + 1}", files)
             return guests[key]
 
-        server = mcp_server(SCHEMAS, guest, joined(team.run.adapter.instructions, PROMPTS.outside))
+        server = mcp_server(
+            [tool.schema for tool in team_tools(team)], guest, joined(team.run.adapter.instructions, PROMPTS.outside)
+        )
         if port is None:
             async with stdio_server() as (incoming, outgoing):
                 await server.run(incoming, outgoing, server.create_initialization_options())

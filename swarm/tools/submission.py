@@ -1,12 +1,14 @@
 """Puts one piece of an agent's code on the plan, and says what became of it."""
 
+from collections.abc import Iterable
+
 from lean_project import reading
 from lean_project.document import BadStatement
 from lean_project.messages import Attempt
 from lean_project.reading import Fault, Part
 from swarm.agents.briefing import joined, state
 from swarm.agents.desk import Desk
-from swarm.agents.showing import GOAL_CHARACTERS, clipped, headline, in_full, label, one_line, verdict
+from swarm.agents.showing import headline, in_full, label, lean_message, one_line, verdict
 from swarm.lab.messages import Tested
 from swarm.plan import Node, Route
 from swarm.tools.toolbox import Refusal
@@ -18,11 +20,11 @@ SHARE = 4  # of symbolic search, for a goal that an agent has left to it, agains
 
 
 class Submission:
-    def __init__(self, desk: Desk, target: Node) -> None:
+    def __init__(self, desk: Desk, target: Node, remarks: Iterable[str] = ()) -> None:
         self.desk, self.target = desk, target
         self.frontier = desk.team.frontier(target)
         self.board = self.frontier.board
-        self.remarks: list[str] = []
+        self.remarks = list(remarks)
         self.routes: dict[Node, Route | None] = {}  # for each goal that the code is about, what Lean accepted
         self.errors: dict[Node, str] = {}
 
@@ -33,6 +35,9 @@ class Submission:
             raise Refusal(f"Lean cannot parse this, so nothing was checked. {found.error or 'It is empty.'}")
         if len(found.parts) > MOST_PARTS:
             raise Refusal(f"Send at most {MOST_PARTS} declarations at once.")
+        if found.unknown:
+            lacking = ", ".join(f"`{name}`" for name in dict.fromkeys(found.unknown))
+            self.remarks.append(f"This file does not have the tactic {lacking}. Each use was read as `sorry`.")
         return found.parts
 
     async def state(self, name: str, statement: str) -> Node | None:
@@ -40,7 +45,7 @@ class Submission:
             lemma = await self.board.propose(statement, near=self.target, name=name or "helper", by=self.desk.name)
         except BadStatement as error:
             self.desk.names.pop(name, None)
-            self.remarks.append(f"The statement of `{name}` is refused: {clipped(str(error), GOAL_CHARACTERS)}")
+            self.remarks.append(f"The statement of `{name}` is refused: {lean_message(str(error))}")
             return None
         self.desk.names[name] = lemma
         self.frontier.proposed.setdefault(lemma, self.desk.name)
@@ -51,6 +56,9 @@ class Submission:
     async def prove(self, node: Node, part: Part, *, is_sketch: bool = True) -> None:
         """A script that leaves goals is the node's sketch, which other agents may be called in for."""
         self.routes.setdefault(node, None)
+        if part.error and node.is_open:
+            self.errors[node] = f"Lean cannot parse its proof. {part.error}"
+            self.frontier.failed(node, f"{self.desk.name}: a syntax error")
         if not node.is_open or part.script == "sorry":
             return
         self.desk.take([node])
@@ -168,5 +176,5 @@ def _explained(attempt: Attempt, faults: list[Fault]) -> str:
         return "It ran out of time. Split it into smaller steps, or give `simp` and `grind` less to work with."
     if attempt.outcome == "lost":
         return f"Lean gave no verdict ({attempt.error}), which says nothing against the proof."
-    shown = [f"At `{one_line(fault.line)}`: {clipped(fault.message, GOAL_CHARACTERS)}" for fault in faults[:SHOWN]]
-    return "\n".join(shown) or clipped(attempt.error, GOAL_CHARACTERS)
+    shown = [f"At `{one_line(fault.line)}`: {lean_message(fault.message)}" for fault in faults[:SHOWN]]
+    return "\n".join(shown) or lean_message(attempt.error)

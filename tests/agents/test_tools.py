@@ -14,7 +14,7 @@ from swarm.agents.team import Team
 from swarm.api import Observer, open_run
 from swarm.selection import Target
 from swarm.settings import Settings
-from swarm.tools.catalogue import SCHEMAS, TOOLS
+from swarm.tools.catalogue import TOOLS, team_tools
 from swarm.workbench import open_workbench
 from tests.agents.problem import (
     APPEND,
@@ -38,7 +38,7 @@ class Room:
         self.team, self.bench, self.seen = team, bench, seen
 
     def agent(self, name):
-        desk = Desk(self.team, name, TOOLS)
+        desk = Desk(self.team, name, team_tools(self.team))
 
         async def use(tool, /, **arguments):
             return (await desk.call(tool, arguments)).text
@@ -72,7 +72,7 @@ def room(tmp_path):
 
 def test_the_tools_have_their_contracted_names():
     names = "goals check step auto plan refute search pull say track commit recall note"
-    assert [schema.name for schema in SCHEMAS] == names.split()
+    assert [tool.schema.name for tool in TOOLS] == names.split()
 
 
 async def test_a_whole_file_from_a_model_is_read_as_lemmas_and_a_proof(room):
@@ -134,6 +134,45 @@ async def test_what_works_of_a_failed_proof_is_kept(room):
         assert "At `exact no_such ih`" in reply
         left = int(reply.split("just:\n#")[1].split()[0])
         assert "total_append (xs ys" in await ann("check", code="omega", goal=left)
+
+
+async def test_common_habits_of_models_cost_no_more_than_the_step_they_are_in(room):
+    async with room() as here:
+        ann = here.agent("ann")
+
+        async def check(code):
+            return await ann("check", code=code, goal=here.bench.roots[0].id)
+
+        reply = await check(
+            "theorem a1 (n : Nat) : n < n + 2 ∧ 0 ≤ n := by\n  exact ⟨by nlinarith [sq n], by positivity⟩"
+        )
+        assert "tactic `nlinarith`, `positivity`" in reply
+        assert "⊢ n < n + 2" in reply
+        reply = await check(
+            "theorem a2 : 2 = 2 := by\n  simp [\ntheorem a3 : 3 = 3 := by\n  rfl )\ntheorem a4 : 4 = 4 := rfl"
+        )
+        assert reply.count("cannot parse its proof") == 2
+        assert "a4 is proved" in reply
+        assert "a5 is proved" in await check("theorem a5 : ∀ n : Nat, n - n = 0\n  | 0 => rfl\n  | n + 1 => by omega")
+        reply = await check(
+            "theorem a6 (n : Nat) : n < n + 6 := by\n  have h : 0 < 6 := Nat.no_such\n  exact Nat.lt_add_of_pos_right h"
+        )
+        assert reply.endswith(f"⊢ 0 < 6\nYou now hold #{number('a6', reply)} a6.")
+        reply = await check(f"@[simp] theorem a7 : 7 = 7 := rfl\n{MIRROR}induction xs <;> grind [mirror]")
+        assert "Attributes are dropped" in reply
+        assert "[ematch]" not in reply
+        assert "prove just:" in reply
+        assert "no definition can be added (size)" in await check("def size := 1\ntheorem a8 : size = 1 := rfl")
+
+
+async def test_an_adapters_programs_can_be_used(room, tmp_path):
+    (program := tmp_path / "adapter/tools/shout").mkdir(parents=True)
+    (tmp_path / "adapter/adapter.toml").write_text('format = 1\nname = "loud"\n')
+    (program / "tool.toml").write_text('description = "Capitals."\n')
+    (program / "run.py").write_text("print(input().upper())")
+    async with room(adapter=str(tmp_path / "adapter")) as here:
+        assert "shout: Capitals." in team_tools(here.team)[-1].schema.description
+        assert (await here.agent("ann")("use", program="shout", text="hi")).strip() == "HI"
 
 
 async def test_steps_lead_from_goal_to_goal_and_prove_the_first(room):

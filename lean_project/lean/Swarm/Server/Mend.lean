@@ -32,7 +32,15 @@ private def cutFor (text : FileMap) (script : Syntax) (error : Message) : Option
       let stop ← block.back?.bind (·.getTailPos?)
       let column := (text.toPosition (← block[0]?.bind (·.getPos?))).column
       return { start := stop, stop, text := "\n".pushn ' ' column ++ "all_goals sorry" }
-  return { start := ← steps[0]?.bind (·.getPos?), stop := ← steps.back?.bind (·.getTailPos?), text := "all_goals sorry" }
+  let (step, stop) := (← steps[0]?, ← steps.back?.bind (·.getTailPos?))
+  let holds (stx : Syntax) := stx.getRange?.any (·.contains position)
+  if let some claim := (step.find? (·.isOfKind ``Parser.Term.letIdDecl)).filter fun it => !it[2].isNone && holds it[4] then
+    return { start := ← claim[4].getPos?, stop := ← claim[4].getTailPos?, text := "sorry" }
+  if step.isOfKind ``Parser.Tactic.«tactic_<;>_» && holds step[2] then
+    let column := (text.toPosition (← step.getPos?)).column
+    let rest := if step.getPos? == script.getPos? then "" else "\n".pushn ' ' column ++ "all_goals sorry"
+    return { start := ← step[2].getPos?, stop, text := s!"try ({Reading.source text step[2]}){rest}" }
+  return { start := ← step.getPos?, stop, text := "all_goals sorry" }
 
 private def apply (text : String) (cuts : Array Cut) : String := Id.run do
   let mut (result, done) := ("", (0 : String.Pos.Raw))

@@ -15,6 +15,9 @@ structure Part where
   known : Bool := false
   /-- The identifiers of the proof. -/
   mentions : Array String := #[]
+  hasAttributes : Bool := false
+  /-- Why the proof could not be parsed. The script is then `sorry`. -/
+  error : String := ""
   deriving ToJson
 
 def source (text : FileMap) (stx : Syntax) : String :=
@@ -38,7 +41,8 @@ private def ofTerm (text : FileMap) (term : Syntax) : String :=
   else "exact " ++ (atMargin text term).replace "\n" "\n      "
 
 private def ofValue (text : FileMap) (value : Syntax) : String :=
-  if value.isOfKind ``Command.declValSimple then ofTerm text value[1] else "intro\n" ++ atMargin text value[0][0]
+  if value.isOfKind ``Command.declValSimple then ofTerm text value[1]
+  else "exact fun\n  " ++ (atMargin text value[0][0]).replace "\n" "\n  "
 
 private partial def mentions (stx : Syntax) : Array String :=
   if stx.isIdent then (stx.getId :: stx.getId.components).toArray.map toString else stx.getArgs.flatMap mentions
@@ -47,47 +51,72 @@ private partial def mentions (stx : Syntax) : Array String :=
 private def theoremHead : Parser :=
   Command.declModifiers false >> (symbol "theorem" <|> symbol "lemma" <|> symbol "example")
 
-private def theorem_ : Parser :=
-  node `theorem (theoremHead >> withPosition (optional Command.declId) >> Command.declSig >> Command.declVal)
+private def theoremWith (value : Parser) : Parser :=
+  node `theorem (theoremHead >> withPosition (optional Command.declId) >> Command.declSig >> value)
 
 private structure Reader where
   text : FileMap
   context : ParserModuleContext
 
+private structure Failure where
+  position : String.Pos.Raw
+  isUnknownTactic : Bool
+  message : String
+
 private def Reader.parse (reader : Reader) (parser : Parser) (start : String.Pos.Raw := 0) (whole := false) :
-    Except String (Syntax × String.Pos.Raw) := do
+    Except Failure (Syntax × String.Pos.Raw) := do
   let input := mkInputContext reader.text.source "code"
   let tokens := (getTokenTable reader.context.env).insert "lemma" "lemma"
   let state := (andthenFn whitespace parser.fn).run input reader.context tokens ((mkParserState input.inputString).setPos start)
   let state := if whole && !state.hasError && !input.atEnd state.pos then state.mkError "end of input" else state
   let some (position, _, error) := state.allErrors[0]? | return (state.stxStack.back, state.pos)
   let { line, column } := reader.text.toPosition position
-  throw s!"{line}:{column}: {error}, at: {((reader.text.source.splitOn "\n").getD (line - 1) "").trimAscii}"
+  let message := s!"{line}:{column}: {error}, at: {((reader.text.source.splitOn "\n").getD (line - 1) "").trimAscii}"
+  throw { position, message, isUnknownTactic := error.unexpected == "unknown tactic" }
+
+/-- Where the next command starts: the first later line that begins with one, or the end. -/
+private def Reader.resume (reader : Reader) (after : String.Pos.Raw) : String.Pos.Raw :=
+  let startsCommand (start : String.Pos.Raw) := (reader.parse theoremHead start).isOk || (reader.parse commandParser start).isOk
+  (reader.text.positions.find? fun start => start ≥ after && startsCommand start).getD reader.text.source.rawEndPos
 
 private def Reader.knows (reader : Reader) (name : Name) : Bool :=
   let { env, options, currNamespace, openDecls, .. } := reader.context
   (ResolveName.resolveGlobalName env options currNamespace openDecls name).any (·.2.isEmpty)
 
-private partial def Reader.commands (reader : Reader) (start : String.Pos.Raw) : Except String (List Part) := do
+private partial def Reader.commands (reader : Reader) (start : String.Pos.Raw) : Except Failure (List Part) := do
   if (reader.parse Parser.eoi start).isOk then return []
   if let .ok (_, next) := reader.parse (symbol "import" >> ident) start then return ← reader.commands next
   -- What `open … in` and `set_option … in` set up is dropped, like the same commands on their own.
   let setting := (symbol "open" >> Command.openDecl <|> symbol "set_option" >> ident >> Command.optionValue) >> symbol "in"
   if let .ok (_, next) := reader.parse setting start then return ← reader.commands next
   let isTheorem := (reader.parse theoremHead start).isOk
-  let (stx, next) ← reader.parse (if isTheorem then theorem_ else commandParser) start
+  let (stx, next, error) ← match reader.parse (if isTheorem then theoremWith Command.declVal else commandParser) start with
+    | .ok (stx, next) =>
+      -- What is left of a proof after a mistake would be read as the next command.
+      match reader.parse (Parser.eoi <|> theoremHead <|> commandParser) next with
+      | .error failure => pure (stx, if isTheorem then reader.resume next else next, failure.message)
+      | .ok _ => pure (stx, next, "")
+    | .error failure =>
+      let .ok (stx, next) := reader.parse (theoremWith (lookahead (symbol ":=" <|> symbol "|"))) start | throw failure
+      pure (stx, reader.resume next, failure.message)
   let name := ((stx.find? (·.isOfKind ``Command.declId)).map (·[0].getId)).getD .anonymous
   let part : Part := { kind := "other", name := if name.isAnonymous then "" else toString name, known := reader.knows name }
   let part :=
     if isTheorem then
-      { part with kind := "theorem", signature := source reader.text stx[3], script := ofValue reader.text stx[4], mentions := mentions stx[4] }
+      { part with
+        kind := "theorem", signature := source reader.text stx[3], error, mentions := mentions stx[3] ++ mentions stx[4]
+        script := if error.isEmpty then ofValue reader.text stx[4] else "sorry"
+        hasAttributes := (stx[0].find? (·.isOfKind ``Term.attributes)).isSome }
     else if stx.isOfKind ``Command.declaration then { part with kind := "definition" }
     else { part with name := source reader.text stx }
   return part :: (← reader.commands next)
 
-private def Reader.parts (reader : Reader) : Except String (List Part) := do
+private def scriptParser : Parser :=
+  optional (symbol ":=") >> optional (symbol "by") >> Tactic.tacticSeq
+
+private def Reader.parts (reader : Reader) : Except Failure (List Part) := do
   let alone (script : String) (stx : Syntax) := [{ kind := "script", script, mentions := mentions stx : Part }]
-  let tactics := reader.parse (optional (symbol ":=") >> optional (symbol "by") >> Tactic.tacticSeq) (whole := true)
+  let tactics := reader.parse scriptParser (whole := true)
   if let .ok (stx, _) := tactics then return alone (atMargin reader.text stx) stx
   let opening := theoremHead <|> symbol "import" <|> symbol "open" <|> symbol "set_option" <|> commandParser
   if (reader.parse opening).isOk then return ← reader.commands 0
@@ -96,12 +125,38 @@ private def Reader.parts (reader : Reader) : Except String (List Part) := do
   | .ok (stx, _) => if stx.isIdent || stx.isOfKind ``Term.app then tactics *> pure [] else return alone (ofTerm reader.text stx) stx
   | .error _ => tactics *> pure []
 
+/-- The first mistake of the lone script, or else of any theorem. -/
+private def Reader.firstFailure (reader : Reader) : Option Failure :=
+  let failure? (result : Except Failure (Syntax × String.Pos.Raw)) := if let .error failure := result then some failure else none
+  let starts := reader.text.positions.filter (reader.parse theoremHead · |>.isOk)
+  if starts.isEmpty then failure? (reader.parse scriptParser (whole := true))
+  else starts.findSome? fun start => failure? (reader.parse (theoremWith Command.declVal) start) |>.filter (·.isUnknownTactic)
+
+/-- Puts `sorry` for a tactic that the file lacks, as when a model assumes Mathlib. Search can often do that step. -/
+private def Reader.excuse (reader : Reader) : Option (String × Reader) := do
+  let failure ← reader.firstFailure.filter (·.isUnknownTactic)
+  let text := reader.text.source
+  let start := (failure.position.prev text)
+  let (name, _) ← (reader.parse ident start).toOption
+  let arguments := many (checkLineEq >> (termParser maxPrec <|> symbol "at" <|> symbol "with" <|> symbol "*" <|> symbol "⊢"))
+  let (stx, _) ← (reader.parse (node `call (withPosition (ident >> arguments))) start).toOption
+  let patched := String.Pos.Raw.extract text 0 start ++ "sorry" ++ String.Pos.Raw.extract text (← stx.getTailPos?) text.rawEndPos
+  guard (start > 0)
+  return (toString name.getId, { reader with text := patched.toFileMap })
+
+private def mostExcuses := 20
+
 /-- The theorems, or the lone script, in `code`. -/
 def read (params : Json) (_ : MVarId) : MetaM Json := do
   let context := { env := ← getEnv, options := ← getOptions, currNamespace := ← getCurrNamespace, openDecls := ← getOpenDecls }
-  match Reader.parts { text := (← ofExcept params.getStr?).crlfToLf.toFileMap, context } with
-  | .ok parts => return json% { parts: $parts }
-  | .error error => return json% { error: $error }
+  let mut reader : Reader := { text := (← ofExcept params.getStr?).crlfToLf.toFileMap, context }
+  let mut unknown := #[]
+  for _ in [:mostExcuses] do
+    let some (name, patched) := reader.excuse | break
+    (reader, unknown) := (patched, unknown.push name)
+  match reader.parts with
+  | .ok parts => return json% { parts: $parts, unknown: $unknown }
+  | .error failure => return json% { error: $(failure.message) }
 
 private partial def identifiers (stx : Syntax) : Array Syntax :=
   if stx.isIdent then #[stx] else if stx.isOfKind choiceKind then identifiers stx[0] else stx.getArgs.flatMap identifiers
