@@ -10,6 +10,7 @@ from lean_project import child
 from lean_project.cache import Report
 from lean_project.errors import BadInput
 from lean_project.lake import project_root, setup_file
+from lean_project.source import Source
 from lean_project.verdict import Verdict, open_judge
 
 DEFAULT_TIMEOUT = 600.0
@@ -48,11 +49,12 @@ async def _from_git(revision: str, solution: Path) -> str:
     shown = await child.run(["git", "cat-file", "blob", "--end-of-options", name], cwd=solution.parent)
     if shown.status != 0:
         raise BadInput(f"{revision} is neither a file nor a git revision that has {solution.name} ({shown.output})")
-    return shown.stdout.removeprefix("\ufeff").replace("\r\n", "\n")
+    return Source(shown.stdout.encode()).text.decode()
 
 
 def _read(path: Path) -> str:
+    """Unlike `Source.read`, takes any name and an empty file: that is a wrong solution, not bad input."""
     try:
-        return path.read_bytes().decode("utf-8-sig").replace("\r\n", "\n")
+        return Source(path.read_bytes()).text.decode()
     except (OSError, UnicodeDecodeError) as error:
         raise BadInput(f"cannot read {path}: {error}") from None

@@ -4,6 +4,7 @@ import Swarm.Server.Methods
 import Swarm.Server.Threads
 import Swarm.Reuse
 import Swarm.Export.Render
+import Swarm.Offer.Arithmetic
 import Swarm.Offer.Definitions
 import Swarm.Offer.Induction
 import Swarm.Offer.Logic
@@ -22,6 +23,7 @@ def describe : Methods.Describe := fun document scope survey => do
     Offer.logic,
     Offer.definitions,
     Offer.induction,
+    Offer.arithmetic,
     Offer.theorems document.theorems scope.before.state.env isUnproved]
   -- A goal too odd for one part is still worth the others.
   parts.foldlM (init := {}) fun offer part => tryCatchRuntimeEx (return offer ++ (← part survey)) fun _ => pure offer

@@ -1,0 +1,99 @@
+import Swarm.Arithmetic.Enumerate
+import Swarm.Arithmetic.Recurrences
+import Swarm.Arithmetic.Residues
+
+/-! What a goal about numbers offers beyond `omega` and `grind`. -/
+
+namespace Swarm.Offer
+open Lean Meta Arithmetic
+
+private def isNonlinear (term : Expr) : Bool :=
+  match view term, comparison? term with
+  | .binary .mul _ a b, _ => a.hasFVar && b.hasFVar
+  | .binary .div _ _ b, _ | .binary .mod _ _ b, _ => b.hasFVar
+  | .binary .pow .., _ | .binary .gcd .., _ | .binary .lcm .., _ => term.hasFVar
+  | _, some { relation := .dvd, left, .. } => left.hasFVar
+  | _, _ => false
+
+private def maxAtoms := 9
+private def maxFacts := 16
+
+private def refutation (narrowed : Narrowed) (extra : Nat) : Option Choice := do
+  let found ← narrowed.problem.refute? extra
+  guard (!found.hints.isEmpty || narrowed.steps.size > 2)
+  return { kind := "products", slots := [("proof", lines ((narrowed.needed found.steps).map (·.tactic) ++ found.tactics))] }
+
+/-- An equation, as two inequalities that products can prove. -/
+private def squeeze (survey : Survey) (problem : Problem) : MetaM (Option Choice) := do
+  let some { relation := .eq, domain, left, right } := comparison? survey.target | return none
+  let (gap, problem) ← (do return (← polynomial domain left) - (← polynomial domain right) : ReadM _).run problem
+  let side (p : Polynomial) := do
+    let fact := if domain == .rat then { polynomial := p, sign := .positive } else { polynomial := p - 1, sign := .nonnegative }
+    return "· " ++ (lines (#["false_or_by_contra"] ++ (← (problem.assume #[fact]).refute?).tactics)).replace "\n" "\n  "
+  return do return { kind := "products", slots := [("proof", lines #[s!"apply {domain}.le_antisymm", ← side gap, ← side (-gap)])], penalty := 0.5 }
+
+private def nonlinear (survey : Survey) (bounds : Bool) : MetaM (Array Choice) := do
+  let (problem, denial) ← Problem.of survey
+  if problem.atoms.size > maxAtoms || problem.facts.size > maxFacts then return #[]
+  let mut narrowed := Narrowed.start problem.withDivisors denial ((← visibleLocals).map (·.userName))
+  if let some choice := refutation narrowed 0 then return #[choice]
+  let mut choices := (← squeeze survey problem).toArray
+  if problem.atoms.size ≤ 4 then choices := choices ++ (refutation narrowed 1).toArray
+  unless bounds && problem.ring == .int do return choices
+  for _ in [:2] do
+    checkSystem "arithmetic"
+    narrowed := narrowed.narrow
+    if let some choice := refutation narrowed 0 then return choices.push choice
+    if let some choice ← narrowed.enumeration survey then
+      choices := choices.push choice
+      break
+  let cases := (narrowed.bounded.filterMap (narrowed.cases survey)).qsort (·.penalty < ·.penalty)
+  return choices ++ cases.take 2
+
+/-- The target in the domain that a hypothesis casts its variables to. -/
+private def casts (survey : Survey) : MetaM (Array Choice) := do
+  let some { relation, domain, left, right } := comparison? survey.target | return #[]
+  let isWanted (term : Expr) := match view term with
+    | .cast source .rat inner => source == domain && inner.isFVar && survey.target.containsFVar inner.fvarId!
+    | _ => false
+  let some symbol := [(Relation.eq, "="), (.le, "≤"), (.lt, "<")].lookup relation | return #[]
+  unless survey.inHypotheses.any isWanted do return #[]
+  return #[{ kind := "rational_target", slots := [("statement", s!"({← argument left} : Rat) {symbol} {← argument right}")] }]
+
+/-- For an induction that starts at the number which a hypothesis puts under an exponent's variable. -/
+private def thresholds (survey : Survey) : Array Choice :=
+  survey.hypotheses.filterMap fun hypothesis => do
+    let { relation := .le, domain := .nat, left, right } ← comparison? hypothesis.type | none
+    guard (right.isFVar && (← integer? left) > 0 && survey.target.containsFVar right.fvarId!)
+    return { kind := "threshold", slots := [("hypothesis", toString hypothesis.userName)] }
+
+/-- Hints for Mathlib's `nlinarith`, which also works over the reals. -/
+private def squares (survey : Survey) : Array String :=
+  let numbers := survey.variables.filter (fun decl => [`Real, ``Rat, ``Int].any decl.type.isConstOf) |>.take 4
+  numbers.zipIdx.flatMap fun (a, index) => #[s!"sq_nonneg {a.userName}", s!"sq_nonneg ({a.userName} - 1)"] ++
+    ((numbers.extract (index + 1)).filter (·.type == a.type)).flatMap fun b =>
+      #[s!"sq_nonneg ({a.userName} - {b.userName})", s!"sq_nonneg ({a.userName} + {b.userName})"]
+
+def arithmetic (survey : Survey) : MetaM Offer := do
+  let everywhere := survey.inTarget ++ survey.inHypotheses
+  let isNumeric := everywhere.any fun term => (comparison? ((denied? term).getD term)).isSome || term.getAppArgs.any (·.isConstOf `Real)
+  unless isNumeric && !survey.target.isForall do return {}
+  let hasProducts := everywhere.any isNonlinear
+  -- Only numbers and unknown functions: a goal about a program is seldom helped by enumerating, and has many states.
+  let isPure := survey.variables.all (Domain.of? ·.type.getForallBody |>.isSome)
+  let isComputable := isPure && survey.variables.any (Domain.of? ·.type |>.isSome) && survey.variables.size ≤ 6
+  let rules ← if isPure then survey.hypotheses.filterMapM Rule.of? else pure #[]
+  let parts := #[
+    witnesses survey, quotients survey, casts survey, pure (instances survey rules), recurrences survey rules,
+    if hasProducts || isComputable && !survey.hypotheses.isEmpty then nonlinear survey isComputable else pure #[],
+    residues survey, cycles survey, commonDivisors survey, pure (if hasProducts then thresholds survey else #[])]
+  -- A part gives up when it meets a term that Lean cannot print.
+  let choices ← parts.flatMapM fun part => part <|> pure #[]
+  let isFractional := everywhere.any (·.getAppArgs.any fun type => type.isConstOf ``Rat || type.isConstOf `Real)
+  -- Over the reals, which `view` does not read.
+  let hasRealProducts := everywhere.any fun term => (term.isAppOf ``HMul.hMul || term.isAppOf ``HPow.hPow) && (term.getArg! 0).isConstOf `Real
+  return {
+    choices, lists := #[("squares", squares survey)]
+    traits := traitsOf [("numbers", true), ("nonlinear", hasProducts || hasRealProducts), ("fractions", isFractional)] }
+
+end Swarm.Offer
