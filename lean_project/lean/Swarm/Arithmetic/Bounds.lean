@@ -1,3 +1,4 @@
+import Swarm.Arithmetic.Divisors
 import Swarm.Arithmetic.Products
 
 /-! Narrows each variable to the range that the hypotheses allow, with a proof for every bound. -/
@@ -62,8 +63,8 @@ private partial def bisect (prove : Int → Option α) (low high : Int) : Option
     | none => (low, stride) := (trial + 1, stride * 8)
   return (high, best)
 
-/-- Improves the upper bound of an atom or, if `direction` is -1, the lower. -/
-private def Narrowed.tighten (narrowed : Narrowed) (index : Nat) (direction : Int) : Narrowed := Option.getD (dflt := narrowed) do
+/-- Improves the upper bound of an atom or, if `direction` is -1, the lower. A `modest` lower bound is at most 1. -/
+private def Narrowed.tighten (narrowed : Narrowed) (index : Nat) (direction : Int) (modest : Bool) : Narrowed := Option.getD (dflt := narrowed) do
   let { problem, steps, ranges, .. } := narrowed
   let (atom, range) := (problem.atoms[index]!, ranges[index]!)
   let (current, opposite) := if direction == 1 then (range.high, range.low) else (range.low, range.high)
@@ -71,12 +72,15 @@ private def Narrowed.tighten (narrowed : Narrowed) (index : Nat) (direction : In
   let atMost (limit : Int) := (problem.assume #[{ polynomial := x - .constant limit - 1, sign := .nonnegative }]).refute?
   let high := current.elim maxMagnitude (direction * ·.value - 1)
   let low := opposite.elim (-maxMagnitude) (direction * ·.value)
+  -- What is linear comes free, whatever its size.
+  let isFree (limit : Int) := (atMost limit).filter (·.hints.isEmpty)
+  let atMost (limit : Int) := if modest && direction == -1 && limit < -1 then isFree limit else atMost limit
   guard (low ≤ high)
   let (limit, proof) ← bisect atMost low high
   let bound : Bound := { value := direction * limit, step := steps.size }
   let name := narrowed.fresh (if atom.term.isFVar then s!"h{atom.text}" else "h")
   let claim := if direction == 1 then s!"{atom.text} ≤ {bound.value}" else s!"{bound.value} ≤ {atom.text}"
-  let tactic := if proof.isLinear && proof.hints.isEmpty then "" else provedBy s!"have {name} : {claim}" (#["false_or_by_contra"] ++ proof.tactics)
+  let tactic := if proof.hints.isEmpty then "" else provedBy s!"have {name} : {claim}" (#["false_or_by_contra"] ++ proof.tactics)
   -- The bound replaces the weaker ones, which would only multiply the products.
   let others := problem.facts.filter fun fact => fact.sign == .zero || (fact.polynomial + x).degree > 0
   return { narrowed with
@@ -90,24 +94,51 @@ private def Narrowed.order (narrowed : Narrowed) (a b : Nat) : Narrowed := Optio
   let gap := Polynomial.atom a - .atom b
   guard (a != b && ranges[a]!.high.isNone && problem.atoms[a]!.domain == problem.atoms[b]!.domain)
   let proof ← (problem.assume #[{ polynomial := -gap, sign := .nonnegative }]).refute?
-  guard (!proof.isLinear)
+  guard (!proof.hints.isEmpty)
   let name := narrowed.fresh "h"
   let tactic := provedBy s!"have {name} : {problem.atoms[b]!.text} < {problem.atoms[a]!.text}" (#["false_or_by_contra"] ++ proof.tactics)
   return { narrowed with
     problem := problem.assume #[{ polynomial := gap - 1, sign := .nonnegative, steps := #[steps.size] }]
     steps := steps.push { name, tactic, needs := proof.steps } }
 
+/-- A divisor is no larger in size than its multiple. -/
+private def Narrowed.limit (narrowed : Narrowed) (found : Divisor) : Narrowed :=
+  let { problem, steps, .. } := narrowed
+  let name := narrowed.fresh "size"
+  let text := problem.text found.divisor
+  let proof := #[found.stated problem "divides", "have := Int.le_of_dvd (by omega) divides",
+    "have := Int.le_of_dvd (by omega) (Int.neg_dvd.mpr divides)", "omega"]
+  let tactic := provedBy s!"have {name} : -{found.number} ≤ {text} ∧ {text} ≤ ({found.number} : Int)" proof
+  let isNatural := found.divisor.terms.all fun (monomial, c) => 0 < c && monomial.all (problem.atoms[·]!.domain == .nat)
+  let sides := #[(-found.divisor, s!"{found.number} - ({text})")] ++ if isNatural then #[] else #[(found.divisor, s!"{text} + {found.number}")]
+  { narrowed with
+    steps := steps.push { name, tactic, needs := #[] }
+    problem := problem.assume <| sides.map fun (p, written) =>
+      { polynomial := p + .constant found.number, sign := .nonnegative, written? := written, steps := #[steps.size] } }
+
 /-- Step 0 assumes that the target is false, which `denial` follows from. -/
 def Narrowed.start (problem : Problem) (denial : Array Fact) (taken : Array Name) : Narrowed :=
   let ranges := problem.atoms.map fun atom => { low := if atom.domain == .nat then some { value := 0, step := 1 } else none }
   let empty : Narrowed := { problem := problem.assume (denial.map ({ · with steps := #[0] })), steps := #[], ranges, taken }
   let name := empty.fresh "contrary"
-  { empty with steps := #[{ name, tactic := s!"refine Classical.byContradiction fun {name} => ?_", needs := #[] }, default] }
+  let steps := #[{ name, tactic := s!"refine Classical.byContradiction fun {name} => ?_", needs := #[] }, default]
+  problem.divisors.foldl Narrowed.limit { empty with steps }
 
-/-- One pass over the atoms. Lower bounds come first, since a product bounds a factor only if the other is not 0. -/
-def Narrowed.narrow (narrowed : Narrowed) : Narrowed :=
+/-- Few enough points to try them all, which makes a shorter proof than narrowing further. -/
+private def Narrowed.isSmall (narrowed : Narrowed) : Bool :=
+  let sizes := (narrowed.problem.atoms.zip narrowed.ranges).filter (·.1.shape matches .variable) |>.map fun (_, range) =>
+    (do return (← range.high).value + 1 - (← range.low).value : Option Int)
+  sizes.all (·.isSome) && sizes.foldl (· * ·.get!) 1 ≤ (300 : Int)
+
+/--
+One pass over the atoms, cut short once the thread's heartbeats reach `deadline`. Lower bounds come first, since a product
+bounds a factor only if the other is not 0.
+-/
+def Narrowed.narrow (narrowed : Narrowed) (modest : Bool) (deadline : Nat) : BaseIO Narrowed := do
   let atoms := (Array.range narrowed.ranges.size).filter (narrowed.problem.atoms[·]!.shape matches .variable | .difference ..)
-  let narrowed := [-1, 1].foldl (init := narrowed) fun narrowed direction => atoms.foldl (·.tighten · direction) narrowed
-  if atoms.size > 3 then narrowed else atoms.foldl (init := narrowed) fun narrowed a => atoms.foldl (·.order a) narrowed
+  let tightenings := #[-1, 1].flatMap fun direction => atoms.map fun atom => (Narrowed.tighten · atom direction modest)
+  let orderings := if atoms.size > 3 then #[] else atoms.flatMap fun a => atoms.map fun b => (Narrowed.order · a b)
+  (tightenings ++ orderings).foldlM (init := narrowed) fun narrowed improve =>
+    return if (← IO.getNumHeartbeats) < deadline && !narrowed.isSmall then improve narrowed else narrowed
 
 end Swarm.Arithmetic

@@ -1,5 +1,4 @@
 import Swarm.Arithmetic.Bounds
-import Swarm.Arithmetic.Divisors
 
 /-! Proofs that try every value of the bounded variables. -/
 
@@ -77,7 +76,7 @@ def Narrowed.cases (narrowed : Narrowed) (survey : Survey) (bounded : Bounded) :
   guard (0 < possible.size && possible.size ≤ maxCases && values.size ≤ maxPoints)
   let steps := narrowed.needed steps
   let divides := narrowed.fresh "divides"
-  let division := divisor?.toArray.map fun found => s!"have {divides} : {found.claim narrowed.problem} := {found.proof}"
+  let division := divisor?.toArray.map (·.stated narrowed.problem divides)
   let kept := filters.map (toString ·.userName) ++ division.map fun _ => divides
   let proof := if possible.size == values.size then #["omega"] else division ++ decideAll survey narrowed #[bounded] kept (steps.map (·.name))
   let claim := s!"obtain {joined " | " (possible.map fun _ => "rfl")} : {joined " ∨ " (possible.map (s!"{atom.text} = {·}"))}"

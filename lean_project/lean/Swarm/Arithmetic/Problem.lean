@@ -26,6 +26,8 @@ structure Atom where
 structure Fact where
   polynomial : Polynomial
   sign : Sign
+  /-- The polynomial as the goal writes it, for `omega`, to which each nonlinear product is an atom. -/
+  written? : Option String := none
   /-- Tactics that must run first for `omega` to see it. -/
   tactics : Array String := #[]
   /-- The earlier steps of the proof that it needs. -/
@@ -58,6 +60,10 @@ def argument (term : Expr) : MetaM String := do
   let some text ← withOptions (·.setBool `pp.coercions.types typed) (spellTerm term) | throwError "unprintable term"
   return if text.contains ' ' || text.startsWith "-" then s!"({text})" else text
 
+/-- An argument without its parentheses. -/
+def bare (text : String) : String :=
+  if text.startsWith "(" then (text.drop 1 |>.dropEnd 1).copy else text
+
 private def maxDegree := 6
 private def maxTerms := 60
 
@@ -80,17 +86,24 @@ mutual
 
   /-- `2 ^ (n + 1)` is twice the atom `2 ^ n`, and `4 ^ n` is its square. -/
   private partial def power (base : Nat) (exponent : Expr) : ReadM Polynomial := do
-    if let .binary .add _ rest shift := view exponent then
-      if let some shift := (integer? shift).filter (· ≤ 64) then return (← power base rest).scale (base ^ shift.toNat : Nat)
     let term ← mkAppM ``HPow.hPow #[mkNatLit base, exponent]
     let isNew := !(← get).atoms.any (·.term == term)
     let whole ← atom .nat term (.power base <$> polynomial .nat exponent)
+    unless isNew do return whole
+    let text ← argument exponent
+    let equate (value : Polynomial) (right proof : String) : ReadM Unit :=
+      let tactics := #[s!"have : {base} ^ {text} = {right} := by {proof}"]
+      let written? := s!"(({base} ^ {text} : Nat) : Int) - (({right} : Nat) : Int)"
+      modify (·.assume #[{ polynomial := whole - value, sign := .zero, tactics, written? }])
+    if let .binary .add _ rest shift := view exponent then
+      if let some shift := (integer? shift).filter (· ≤ 64) then
+        let factor := base ^ shift.toNat
+        equate ((← power base rest).scale factor) s!"{factor} * {base} ^ {← argument rest}" "grind"
+        return whole
     let roots := (List.range' 2 9).flatMap fun root => [2, 3, 4].map (root, ·)
-    if let (true, some (root, times)) := (isNew, roots.find? fun (root, times) => root ^ times == base) then
+    if let some (root, times) := roots.find? fun (root, times) => root ^ times == base then
       let part ← power root exponent
-      let text ← argument exponent
-      let tactics := #[s!"have : {base} ^ {text} = ({root} ^ {text}) ^ {times} := by rw [← Nat.pow_mul, Nat.pow_mul']"]
-      modify (·.assume #[{ polynomial := whole - times.repeat (· * part) 1, sign := .zero, tactics }])
+      equate (times.repeat (· * part) 1) s!"({root} ^ {text}) ^ {times}" "rw [← Nat.pow_mul, Nat.pow_mul']"
     return whole
 
   partial def polynomial (domain : Domain) (term : Expr) : ReadM Polynomial := do
@@ -121,6 +134,14 @@ mutual
     | _ => atom domain term (pure (if term.isFVar then .variable else .other))
 end
 
+/-- That `a - b` has this sign. -/
+def difference (domain : Domain) (a b : Expr) (sign : Sign) : ReadM Fact := do
+  let gap := (← polynomial domain a) - (← polynomial domain b)
+  let spell (side : Expr) := argument side <&> fun text => if domain == .nat then s!"(({bare text} : Nat) : Int)" else text
+  let written? ← if gap.degree > 1 then (fun (a b : String) => some s!"{a} - {b}") <$> liftM (spell a) <*> liftM (spell b) else pure none
+  if sign != .positive || domain == .rat then return { polynomial := gap, sign, written? }
+  return { polynomial := gap - 1, sign := .nonnegative, written? := written?.map (· ++ " - 1") }
+
 /-- What follows if the proposition is true, or with `holds := false` if it is false. -/
 partial def consequences (proposition : Expr) (proof? : Option String) (holds := true) : ReadM (Array Fact) := do
   if let some inner := denied? proposition then return ← consequences inner none !holds
@@ -129,15 +150,13 @@ partial def consequences (proposition : Expr) (proof? : Option String) (holds :=
   let some { relation, domain, left, right } := comparison? proposition | return #[]
   if (domain == .rat) != ((← get).ring == .rat) then return #[]
   let (a, b) := (← polynomial domain left, ← polynomial domain right)
-  let less (a b : Polynomial) : Fact :=
-    if domain == .rat then { polynomial := b - a, sign := .positive } else { polynomial := b - a - 1, sign := .nonnegative }
   match relation, holds with
-  | .eq, true => return #[{ polynomial := a - b, sign := .zero }]
-  | .eq, false => return if domain == .nat && b == 0 then #[less 0 a] else #[]
-  | .le, true => return #[{ polynomial := b - a, sign := .nonnegative }]
-  | .lt, false => return #[{ polynomial := a - b, sign := .nonnegative }]
-  | .lt, true => return #[less a b]
-  | .le, false => return #[less b a]
+  | .eq, true => return #[← difference domain left right .zero]
+  | .eq, false => if domain == .nat && b == 0 then return #[← difference domain left right .positive] else return #[]
+  | .le, true => return #[← difference domain right left .nonnegative]
+  | .lt, false => return #[← difference domain left right .nonnegative]
+  | .lt, true => return #[← difference domain right left .positive]
+  | .le, false => return #[← difference domain left right .positive]
   | .dvd, _ =>
     if let (true, some proof) := (holds, proof?) then
       modify fun problem => { problem with divisibilities := problem.divisibilities.push { proof, domain, divisor := a, multiple := b } }
@@ -160,6 +179,9 @@ def Problem.of (survey : Survey) : MetaM (Problem × Array Fact) := do
 def Problem.text (problem : Problem) (p : Polynomial) : String :=
   p.text fun index =>
     let { domain, text, term, .. } := problem.atoms[index]!
-    if domain != .nat then text else if term.isFVar then s!"({text} : Int)" else s!"(({text} : Nat) : Int)"
+    if domain != .nat then text else if term.isFVar then s!"({text} : Int)" else s!"(({bare text} : Nat) : Int)"
+
+def Problem.written (problem : Problem) (fact : Fact) : String :=
+  s!"({fact.written?.getD (problem.text fact.polynomial)})"
 
 end Swarm.Arithmetic

@@ -2,25 +2,32 @@ import Swarm.Arithmetic.Problem
 
 /-!
 Nonlinear arithmetic in the manner of Mathlib's `nlinarith`: multiply the facts together, add squares, and look for a
-linear contradiction. Only the products that it needs go into the proof, where `grind` adds them up.
+linear contradiction. Only the products that it needs go into the proof, with the sum that cancels them.
 -/
 
 namespace Swarm.Arithmetic
 
 structure Refutation where
-  /-- They end in a contradiction that `omega` sees, or `grind` if it is not linear. -/
+  /-- After these the contradiction is linear. -/
   hints : Array String
-  isLinear : Bool
+  finisher : String
   steps : Array Nat
 
-def Refutation.tactics (refutation : Refutation) : Array String :=
-  if refutation.isLinear then refutation.hints.push "omega" else refutation.hints.push "grind"
+def Refutation.tactics (refutation : Refutation) : Array String := refutation.hints.push refutation.finisher
 
-private def refutation? (facts : Array Fact) : Option Refutation := do
-  let used := (← contradiction? (facts.map fun fact => (fact.polynomial, fact.sign))).map (facts[·]!)
-  return {
-    hints := (used.flatMap (·.tactics)).toList.eraseDups.toArray, steps := used.flatMap (·.steps)
-    isLinear := used.all (·.polynomial.degree ≤ 1) }
+/-- The nonlinear facts add up to something linear. That is an identity, and with it `omega` can finish. -/
+private def Problem.refutation? (problem : Problem) (facts : Array Fact) : Option Refutation := do
+  let used := (← contradiction? (facts.map fun fact => (fact.polynomial, fact.sign))).map fun (index, weight) => (facts[index]!, weight)
+  let hints := (used.flatMap (·.1.tactics)).toList.eraseDups.toArray
+  let steps := used.flatMap (·.1.steps)
+  let nonlinear := used.filter (·.1.polynomial.degree > 1)
+  if problem.ring == .rat then return { hints, steps, finisher := "grind" }
+  if nonlinear.isEmpty then return { hints, steps, finisher := "omega" }
+  let weights := (Polynomial.of (nonlinear.toList.zipIdx.map fun ((_, weight), index) => ([index], weight))).primitive
+  let total := nonlinear.zipIdx.foldl (init := (0 : Polynomial)) fun total ((fact, _), index) =>
+    total + fact.polynomial.scale (weights.coefficient [index])
+  let identity := s!"have : {weights.text (problem.written nonlinear[·]!.1)} = ({problem.text total} : Int) := by grind"
+  return { hints := hints.push identity, steps, finisher := "omega" }
 
 private def atLeastZero (polynomial : Polynomial) : Fact := { polynomial, sign := .nonnegative }
 
@@ -53,7 +60,7 @@ private def maxExponent := 200
 def Problem.allFacts (problem : Problem) : Array Fact := Id.run do
   let known := problem.facts ++ problem.basicFacts
   let linear := known.filter (·.polynomial.degree ≤ 1)
-  let exceeds (a b : Polynomial) := (refutation? (linear.push (atLeastZero (b - a)))).map (·.steps)
+  let exceeds (a b : Polynomial) := (problem.refutation? (linear.push (atLeastZero (b - a)))).map (·.steps)
   let mut facts := known
   for (atom, index) in problem.atoms.zipIdx do
     let x := Polynomial.atom index
@@ -99,8 +106,7 @@ private def Problem.squares (problem : Problem) (facts : Array Fact) : Array Fac
       proof := if problem.ring == .rat then "Lean.Grind.OrderedRing.sq_nonneg" else "(Int.sq_nonneg _)" }
 
 private def Problem.factor (problem : Problem) (fact : Fact) : Factor :=
-  let isPlain := problem.ring != .rat && fact.polynomial.degree ≤ 1
-  { fact with text := s!"({problem.text fact.polynomial})", proof := if isPlain then "(by omega)" else "(by grind)" }
+  { fact with text := problem.written fact, proof := if problem.ring == .rat then "(by grind)" else "(by omega)" }
 
 private def Problem.multiply (problem : Problem) (a b : Factor) : Factor :=
   let isStrict := a.sign == .positive && b.sign == .positive
@@ -111,18 +117,19 @@ private def Problem.multiply (problem : Problem) (a b : Factor) : Factor :=
     proof := s!"({problem.ring}.{if isStrict then "mul_pos" else "mul_nonneg"} {weaken a} {weaken b})" }
 
 private def Factor.stated (factor : Factor) (ring : Domain) : Fact :=
-  let proof := if factor.proof.startsWith "(" then (factor.proof.drop 1 |>.dropEnd 1).copy else factor.proof
   let relation := if factor.sign == .positive then "<" else "≤"
-  { factor with tactics := factor.tactics.push s!"have : (0 : {ring}) {relation} {factor.text} := {proof}" }
+  { factor with
+    written? := factor.text, tactics := factor.tactics.push s!"have : (0 : {ring}) {relation} {factor.text} := {bare factor.proof}" }
 
 /-- An equation times each atom, as far as the degree allows. -/
 private def Problem.multiples (problem : Problem) (equation : Fact) (degree : Nat) : Array Fact :=
   if equation.polynomial.degree ≥ degree then #[] else
   (Array.range problem.atoms.size).map fun index =>
-    let claim := s!"{problem.text (.atom index)} * ({problem.text equation.polynomial}) = 0"
+    let { text, proof, .. } := problem.factor equation
+    let product := s!"{problem.text (.atom index)} * {text}"
     { equation with
-      polynomial := .atom index * equation.polynomial
-      tactics := equation.tactics.push s!"have : {claim} := {problem.ring}.mul_eq_zero.mpr (.inr (by grind))" }
+      polynomial := .atom index * equation.polynomial, written? := product
+      tactics := equation.tactics.push s!"have : {product} = 0 := {problem.ring}.mul_eq_zero.mpr (.inr {proof})" }
 
 private def maxProducts := 220
 
@@ -130,7 +137,7 @@ private def maxProducts := 220
 def Problem.refute? (problem : Problem) (extra := 0) : Option Refutation := do
   let facts := problem.allFacts
   let degree := facts.foldl (max · ·.polynomial.degree) 0 + extra
-  if let some found := refutation? facts then return { found with isLinear := found.isLinear && problem.ring != .rat }
+  if let some found := problem.refutation? facts then return found
   guard (degree > 1)
   let squares := problem.squares facts
   let factors := (facts.filter fun fact => fact.sign != .zero && fact.polynomial.degree > 0).map problem.factor ++ squares
@@ -141,6 +148,7 @@ def Problem.refute? (problem : Problem) (extra := 0) : Option Refutation := do
       if product.polynomial.degree + factor.polynomial.degree ≤ degree then some (problem.multiply product factor, index) else none)
       |>.take (maxProducts - all.size)
     all := all ++ layer.map (·.1.stated problem.ring)
-  refutation? all
+    if let some found := problem.refutation? all then return found
+  none
 
 end Swarm.Arithmetic

@@ -15,40 +15,47 @@ private def isNonlinear (term : Expr) : Bool :=
   | _, some { relation := .dvd, left, .. } => left.hasFVar
   | _, _ => false
 
+/-- A function that `omega` knows nothing of, though the kernel may be able to run it. -/
+private def isCall (term : Expr) : Bool :=
+  term.hasFVar && term.getAppFn.isConst && (view term matches .other) && (comparison? term).isNone
+    && ![``And, ``Or, ``Not, ``Iff, ``Ne].any term.isAppOf
+
 private def maxAtoms := 9
 private def maxFacts := 16
+private def narrowingHeartbeats := 5000
 
 private def refutation (narrowed : Narrowed) (extra : Nat) : Option Choice := do
   let found ← narrowed.problem.refute? extra
-  guard (!found.hints.isEmpty || narrowed.steps.size > 2)
-  return { kind := "products", slots := [("proof", lines ((narrowed.needed found.steps).map (·.tactic) ++ found.tactics))] }
+  let earlier := (narrowed.needed found.steps).map (·.tactic)
+  guard (!found.hints.isEmpty || earlier.size > 1)
+  return { kind := "products", slots := [("proof", lines (earlier ++ found.tactics))] }
 
 /-- An equation, as two inequalities that products can prove. -/
 private def squeeze (survey : Survey) (problem : Problem) : MetaM (Option Choice) := do
   let some { relation := .eq, domain, left, right } := comparison? survey.target | return none
-  let (gap, problem) ← (do return (← polynomial domain left) - (← polynomial domain right) : ReadM _).run problem
-  let side (p : Polynomial) := do
-    let fact := if domain == .rat then { polynomial := p, sign := .positive } else { polynomial := p - 1, sign := .nonnegative }
+  let read : ReadM _ := return (← difference domain left right .positive, ← difference domain right left .positive)
+  let ((above, below), problem) ← read.run problem
+  let side (fact : Fact) := do
     return "· " ++ (lines (#["false_or_by_contra"] ++ (← (problem.assume #[fact]).refute?).tactics)).replace "\n" "\n  "
-  return do return { kind := "products", slots := [("proof", lines #[s!"apply {domain}.le_antisymm", ← side gap, ← side (-gap)])], penalty := 0.5 }
+  return do return { kind := "products", slots := [("proof", lines #[s!"apply {domain}.le_antisymm", ← side above, ← side below])], penalty := 0.5 }
 
 private def nonlinear (survey : Survey) (bounds : Bool) : MetaM (Array Choice) := do
   let (problem, denial) ← Problem.of survey
   if problem.atoms.size > maxAtoms || problem.facts.size > maxFacts then return #[]
-  let mut narrowed := Narrowed.start problem.withDivisors denial ((← visibleLocals).map (·.userName))
+  let mut narrowed := Narrowed.start problem denial ((← visibleLocals).map (·.userName))
   if let some choice := refutation narrowed 0 then return #[choice]
   let mut choices := (← squeeze survey problem).toArray
-  if problem.atoms.size ≤ 4 then choices := choices ++ (refutation narrowed 1).toArray
+  if choices.isEmpty && problem.atoms.size ≤ 4 then choices := (refutation narrowed 1).toArray
   unless bounds && problem.ring == .int do return choices
-  for _ in [:2] do
-    checkSystem "arithmetic"
-    narrowed := narrowed.narrow
+  let deadline := (← IO.getNumHeartbeats) + (if choices.isEmpty then narrowingHeartbeats else narrowingHeartbeats / 10) * 1000
+  let mut finite := #[]
+  for modest in [true, false] do
+    narrowed ← narrowed.narrow modest deadline
     if let some choice := refutation narrowed 0 then return choices.push choice
-    if let some choice ← narrowed.enumeration survey then
-      choices := choices.push choice
-      break
-  let cases := (narrowed.bounded.filterMap (narrowed.cases survey)).qsort (·.penalty < ·.penalty)
-  return choices ++ cases.take 2
+    let cases := (narrowed.bounded.filterMap (narrowed.cases survey)).qsort (·.penalty < ·.penalty)
+    finite := (← narrowed.enumeration survey).toArray ++ cases.take 2
+    if finite.any (·.penalty < 1) then break
+  return choices ++ finite
 
 /-- The target in the domain that a hypothesis casts its variables to. -/
 private def casts (survey : Survey) : MetaM (Array Choice) := do
@@ -85,7 +92,7 @@ def arithmetic (survey : Survey) : MetaM Offer := do
   let rules ← if isPure then survey.hypotheses.filterMapM Rule.of? else pure #[]
   let parts := #[
     witnesses survey, quotients survey, casts survey, pure (instances survey rules), recurrences survey rules,
-    if hasProducts || isComputable && !survey.hypotheses.isEmpty then nonlinear survey isComputable else pure #[],
+    if hasProducts || isComputable && !survey.hypotheses.isEmpty && everywhere.any isCall then nonlinear survey isComputable else pure #[],
     residues survey, cycles survey, commonDivisors survey, pure (if hasProducts then thresholds survey else #[])]
   -- A part gives up when it meets a term that Lean cannot print.
   let choices ← parts.flatMapM fun part => part <|> pure #[]
