@@ -3,26 +3,30 @@
 python benchmarks/blanked_proofs.py PROJECT FOLDER [--count 200] [--seconds 5] [--seed 0]
 
 FOLDER is relative to PROJECT. Target: no file that the tool fails to handle. A file is mishandled when the command
-fails, misses a blanked theorem, or writes something with an error that the blanked file did not have.
+fails, misses a blanked theorem, finds a proof that it cannot place, or writes something with a new error.
 """
 
 import argparse
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
 import anyio
 
+from lean_project.build import native_program
 from lean_project.folder import lean_files
 from lean_project.lake import setup_file
 from lean_project.outline import outline
 from lean_project.plain.command import check, errors
 from lean_project.source import Edit, edited
+from lean_project.toolchain import find_toolchain
 
 
 class Mishandled(Exception):
@@ -38,13 +42,16 @@ async def blank(setup, text, count, rng):
 
 async def prove(setup, blanked, names, seconds, output):
     output.write_bytes(blanked)
-    options = ["--json", "--no-library", "--timeout", str(seconds * len(names)), "--output", output]
+    options = ["--json", "--no-library", "--timeout", str(seconds), "--output", output]
     result = subprocess.run([sys.executable, "-m", "swarm", "prove", setup.path, *options], capture_output=True)
     if result.returncode not in (0, 1) or b"Traceback" in result.stderr:
         raise Mishandled(f"exit status {result.returncode}: {result.stderr.decode()[-1500:]}")
-    goals = {goal["name"]: goal["status"] for goal in json.loads(result.stdout)["files"][0]["goals"]}
+    [file] = json.loads(result.stdout)["files"]
+    goals = {goal["name"]: goal["status"] for goal in file["goals"]}
+    if refused := [goal["reason"] for goal in file["goals"] if re.search("refused|in place", goal["reason"] or "")]:
+        raise Mishandled(f"a proof was found and then lost: {refused}")
     if missed := set(names) - goals.keys():
-        raise Mishandled(f"no goal for {sorted(missed)}")
+        raise Mishandled(f"no goal for {sorted(missed)}: {file['errors']}")
     if "refuted" in goals.values():
         raise Mishandled(f"a true theorem was refuted: {goals}")
     if output.read_bytes() != blanked and (after := errors(await check(setup, output.read_bytes()))):
@@ -57,6 +64,7 @@ async def prove(setup, blanked, names, seconds, output):
 async def main(arguments, scratch):
     project = shutil.copytree(arguments.project, scratch / "project", symlinks=True)
     files = await lean_files(project / arguments.folder)
+    await native_program(await find_toolchain(project, print), "Swarm.Outline", print)
     rng = random.Random(arguments.seed)
     # Elaborating every file to list its theorems would take longer than the benchmark, so the word stands in for them.
     places = [file for file in files for _ in range(file.read_bytes().count(b"theorem "))]
@@ -66,12 +74,15 @@ async def main(arguments, scratch):
         draw, places = Counter(places[:wanted]), places[wanted:]
         for file, count in draw.items():
             setup, text = await setup_file(file, print), file.read_bytes()
+            started = time.monotonic()
             names, blanked = await blank(setup, text, count, rng)
+            # The time-out covers elaborating the file too, which shares the cores with the judge.
+            seconds = 3 * (time.monotonic() - started) + arguments.seconds * len(names)
             if not names:
                 continue
             file.write_bytes(blanked)
             try:
-                found = await prove(setup, blanked, names, arguments.seconds, scratch / "Output.lean")
+                found = await prove(setup, blanked, names, seconds, scratch / "Output.lean")
                 handled.add(file)
             except Mishandled as error:
                 found = ["mishandled"] * len(names)
@@ -80,7 +91,9 @@ async def main(arguments, scratch):
             file.write_bytes(text)
             statuses.update(found)
             print(file.relative_to(project), dict(Counter(found)), flush=True)
-    print(f"\n{statuses['proved']} of {statuses.total()} proofs came back, at {arguments.seconds} s each")
+    print(
+        f"\n{statuses['proved']} of {statuses.total()} proofs came back, with {arguments.seconds} s each beyond the allowance for elaborating"
+    )
     print(f"{statuses['conditional']} more were found, but rest on another blanked proof")
     print(f"files mishandled: {len(mishandled)} of {len(handled | mishandled)} (target 0)")
     return bool(mishandled)

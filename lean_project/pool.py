@@ -1,7 +1,6 @@
 """Warm Lean servers, one for each set of imports."""
 
 import itertools
-import os
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -18,17 +17,13 @@ from lean_project.source import Source
 from lean_project.tasks import background
 
 IDLE_SERVERS = 2
-MEMORY_SHARE = 0.4  # of the machine's, for one server
 
 
 class ServerPool:
-    def __init__(self, tasks: TaskGroup, report: Report, memory_limit: int | None) -> None:
+    def __init__(self, tasks: TaskGroup, report: Report) -> None:
         self.servers: list[LeanServer] = []  # the last used comes last
         self._tasks = tasks
         self._report = report
-        self._memory_limit = memory_limit or int(
-            MEMORY_SHARE * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        )
         self._documents = itertools.count()
         self._users: Counter[LeanServer] = Counter()
 
@@ -53,7 +48,7 @@ class ServerPool:
     ) -> Document:
         alike = [server for server in reversed(self.servers) if _place(server.setup) == _place(setup)]
         while True:
-            server = alike.pop(0) if alike else LeanServer(setup, self._tasks, self._report, self._memory_limit)
+            server = alike.pop(0) if alike else LeanServer(setup, self._tasks, self._report)
             document = Document(server, next(self._documents), setup, source)
             self._users[server] += 1
             status = None
@@ -91,6 +86,6 @@ def _place(setup: FileSetup) -> object:
 
 
 @asynccontextmanager
-async def open_pool(report: Report, memory_limit: int | None = None) -> AsyncIterator[ServerPool]:
+async def open_pool(report: Report) -> AsyncIterator[ServerPool]:
     async with background() as tasks:
-        yield ServerPool(tasks, report, memory_limit)
+        yield ServerPool(tasks, report)

@@ -22,14 +22,16 @@ from lean_project.lake import FileSetup
 
 MAX_MESSAGE_BYTES = 256 * 2**20
 STDERR_TAIL_BYTES = 4000
+MEMORY_SHARE = 0.4  # of the machine's, for one process
+WATCH_SECONDS = 0.5
 # The channel moves to the descriptor that channel.c uses, and whatever the program prints goes to its log.
 # It is a socket because, unlike a pipe, a socket cannot be opened again by its name under /proc.
 _REDIRECTIONS = "4>&1 1>&2"
 
 
 class ChannelClosed(EnvironmentFailure):
-    def __init__(self, status: int, stderr: str) -> None:
-        cause = f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
+    def __init__(self, status: int, stderr: str, cause: str = "") -> None:
+        cause = cause or (f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}")
         super().__init__(f"Lean stopped ({cause})" + (f":\n{stderr}" if stderr else ""))
         self.status = status
         self.stderr = stderr
@@ -45,6 +47,10 @@ class Channel:
         self._tail = b""
         self.pid = child.pid
         self.scratch = scratch
+        self.memory_limit = int(MEMORY_SHARE * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+        self._cause = ""
+        # An easy proof is over before the first look, and saves the import.
+        self._next_look = asyncio.get_running_loop().call_later(2 * WATCH_SECONDS, self._watch_memory)
 
     async def send(self, message: bytes) -> None:
         """Send one line, adding its newline if it has none. Any number of tasks may send at once."""
@@ -62,7 +68,17 @@ class Channel:
             raise await self._closed() from None
 
     def kill(self) -> None:
+        self._next_look.cancel()
         self._child.kill()
+
+    def _watch_memory(self) -> None:
+        from lean_project.memory import private_bytes
+
+        if private_bytes(self.pid) > self.memory_limit:
+            self._cause = f"it took more than its {self.memory_limit / 2**30:.1f} GiB of memory"
+            self.kill()
+        else:
+            self._next_look = asyncio.get_running_loop().call_later(WATCH_SECONDS, self._watch_memory)
 
     def read_log(self) -> bool:
         """Take in what the program has printed, keeping only the end. False once it can print no more."""
@@ -80,7 +96,7 @@ class Channel:
         status = await self._child.wait()
         if self._log.fileno() >= 0:
             self.read_log()
-        return ChannelClosed(status, self._tail.decode(errors="replace").strip())
+        return ChannelClosed(status, self._tail.decode(errors="replace").strip(), self._cause)
 
 
 @asynccontextmanager
@@ -113,4 +129,5 @@ async def open_channel(setup: FileSetup, root: str, report: Report, sources: Pat
             try:
                 yield channel
             finally:
+                channel.kill()
                 loop.remove_reader(log)

@@ -49,12 +49,11 @@ _REPLIES = msgspec.json.Decoder(_Reply)
 class LeanServer:
     """Starts its process when first asked something, and again when asked after that has died."""
 
-    def __init__(self, setup: FileSetup, tasks: TaskGroup, report: Report, memory_limit: int) -> None:
+    def __init__(self, setup: FileSetup, tasks: TaskGroup, report: Report) -> None:
         self.setup = setup
         self.generation = 0  # what was saved in an earlier generation is gone
         self._tasks = tasks
         self._report = report
-        self.memory_limit = memory_limit
         self._channel: Channel | None = None
         self._starting = anyio.Lock()
         self._ids = itertools.count()
@@ -132,7 +131,7 @@ class LeanServer:
         ):
             self._channel, self._cause = channel, ""
             task_status.started()
-            group.start_soon(self._watch, channel)
+            group.start_soon(self._watch)
             try:
                 while True:
                     reply = _REPLIES.decode(await channel.receive())
@@ -148,14 +147,9 @@ class LeanServer:
                 while self._pending:
                     self._pending.popitem()[1].answered.set()
 
-    async def _watch(self, channel: Channel) -> None:
-        await anyio.sleep(2 * WATCH_SECONDS)  # an easy proof is over by then, and saves the import
-        from lean_project.memory import private_bytes
-
+    async def _watch(self) -> None:
         while True:
             overdue = time.monotonic() - GRACE_SECONDS
             if any(request.abandoned_at and request.abandoned_at < overdue for request in self._pending.values()):
                 self.stop("Lean did not stop a tactic when asked")
-            elif private_bytes(channel.pid) > self.memory_limit:
-                self.stop(f"Lean took more than its {self.memory_limit / 2**30:.1f} GiB of memory")
             await anyio.sleep(WATCH_SECONDS)

@@ -101,6 +101,7 @@ class Judge:
         self._allowed = list(allowed_axioms)
         self._stack = stack
         self._turn = anyio.Lock()
+        self._original_text = ""
         self._original: _Summary | None = None
         self._trusted: _Process | None = None  # it elaborated the original, and never runs a solution
         self._spare: _Process | None = None  # it has loaded the original's imports and awaits a solution
@@ -112,6 +113,7 @@ class Judge:
         return _Process(self._setup, channel, stack)
 
     async def begin(self, original_text: str) -> None:
+        self._original_text = original_text
         self._trusted, self._spare = await self._start(), await self._start()
         await self._trusted.give("outline", original_text)
         await self._spare.give("prepare", original_text)
@@ -153,7 +155,13 @@ class Judge:
     async def _outline(self) -> _Summary:
         if self._original is None:
             assert self._trusted is not None
-            self._original = msgspec.json.decode(await self._trusted.channel.receive(), type=_Summary)
+            try:
+                reply = await self._trusted.channel.receive()
+            except ChannelClosed:  # it may have been killed from outside while it waited
+                self._trusted = await self._start()
+                await self._trusted.give("outline", self._original_text)
+                reply = await self._trusted.channel.receive()
+            self._original = msgspec.json.decode(reply, type=_Summary)
         if not self._original.packed:
             raise BadInput(f"the original's header has an error at {self._original.first_error()}")
         return self._original

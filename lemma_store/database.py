@@ -5,12 +5,13 @@ This is on the path of every proof, so it uses `sqlite3` alone: importing sqlite
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 BUSY_SECONDS = 60
+_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
 
 
 class StoreError(Exception):
@@ -34,6 +35,10 @@ class Database:
     def __init__(self, path: Path | None, schema: Schema) -> None:
         self.path = path
         self.schema = schema
+        # Once this is set, a full disk is told to it, and the writes from then on are dropped instead of failing.
+        self.on_full: Callable[[str], None] | None = None
+        self._is_full = False
+        self._depth = 0
         if path is not None:
             path.parent.mkdir(parents=True, exist_ok=True)
         with self.reporting():
@@ -49,6 +54,7 @@ class Database:
     def execute(self, sql: str, *values: object) -> list[sqlite3.Row]:
         with self.reporting():
             return self.connection.execute(sql, values).fetchall()
+        return []
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -59,18 +65,29 @@ class Database:
         with self.reporting(), self.connection:
             self.connection.execute("BEGIN IMMEDIATE")
             yield
+            if self._is_full:  # a journal may end early, but must have no gap
+                self.connection.rollback()
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
         """Turn SQLite's complaints about the file into a `StoreError`."""
+        self._depth += 1
         try:
             yield
         except sqlite3.OperationalError as error:
-            raise StoreError(f"cannot use the {self.schema.kind} {self.path}: {error}") from error
+            if not self.on_full or error.sqlite_errorname not in _NO_ROOM:
+                raise StoreError(f"cannot use the {self.schema.kind} {self.path}: {error}") from error
+            if self._depth > 1:
+                raise  # the whole transaction is to be dropped
+            if not self._is_full:
+                self._is_full = True
+                self.on_full(f"The {self.schema.kind} {self.path} takes no more ({error}); going on without it")
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:  # its subclasses are mistakes in our SQL
                 raise
             raise self._refusal(f"is damaged ({error})", "Move it away to start a new one") from error
+        finally:
+            self._depth -= 1
 
     def close(self) -> None:
         self.connection.close()

@@ -52,7 +52,7 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.run = path.stem
-        self._database = Database(path, SCHEMA)
+        self.database = Database(path, SCHEMA)
         self._lock = threading.Lock()
         self._waiting: list[tuple[str, str]] = []
         self._flushed = 0.0
@@ -83,7 +83,7 @@ class Journal:
         event.time = event.time or now
         with self._lock:
             if isinstance(event, events.RunResumed):
-                self._database.execute("DELETE FROM inbox")  # A Stop meant for the dead process must not end this one.
+                self.database.execute("DELETE FROM inbox")  # A Stop meant for the dead process must not end this one.
             self._waiting.append((type(event).__name__, msgspec.json.encode(event).decode()))
         if type(event) in _WRITTEN_AT_ONCE or now - self._flushed > BATCH_SECONDS:
             self.flush()
@@ -91,10 +91,8 @@ class Journal:
     def flush(self) -> None:
         with self._lock:
             if self._waiting:
-                with self._database.transaction():
-                    self._database.connection.executemany(
-                        "INSERT INTO events (kind, body) VALUES (?, ?)", self._waiting
-                    )
+                with self.database.transaction():
+                    self.database.connection.executemany("INSERT INTO events (kind, body) VALUES (?, ?)", self._waiting)
                 self._waiting.clear()
                 self._flushed = time.time()
 
@@ -115,15 +113,15 @@ class Journal:
 
     def post(self, command: Command) -> None:
         with self._lock:
-            self._database.execute("INSERT INTO inbox (body) VALUES (?)", msgspec.json.encode(command).decode())
+            self.database.execute("INSERT INTO inbox (body) VALUES (?)", msgspec.json.encode(command).decode())
 
     def take_commands(self) -> list[Command]:
         """Empty the inbox. This flushes too, so a run that polls for commands keeps its watchers up to date."""
         if not self._query("SELECT 'mail' FROM inbox LIMIT 1"):
             return []
-        with self._lock, self._database.transaction():
-            rows = self._database.execute("SELECT body FROM inbox ORDER BY id")
-            self._database.execute("DELETE FROM inbox")
+        with self._lock, self.database.transaction():
+            rows = self.database.execute("SELECT body FROM inbox ORDER BY id")
+            self.database.execute("DELETE FROM inbox")
         return [self._decode(_COMMANDS, row[0]) for row in rows]
 
     def is_live(self) -> bool:
@@ -142,7 +140,7 @@ class Journal:
 
     def close(self) -> None:
         self.flush()
-        self._database.close()
+        self.database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -153,7 +151,7 @@ class Journal:
     def _query(self, sql: str, *values: object) -> list[str]:
         self.flush()
         with self._lock:
-            return [row[0] for row in self._database.execute(sql, *values)]
+            return [row[0] for row in self.database.execute(sql, *values)]
 
     def _decode(self, decoder: msgspec.json.Decoder[T], body: str) -> T:
         try:

@@ -70,7 +70,12 @@ async def _prove_and_write(run: Run, target: Target, filled: Sequence[GoalResult
             result.written = str(destination)
             digests[str(target.path if is_in_place else destination)] = solved.digest
         run.record(events.FileJudged(result.path, msgspec.json.encode(result).decode(), digests, run.stop.is_set()))
-        if not writes or write_atomically(destination, solved.raw, expected=source.raw if is_in_place else None):
+        try:
+            if not writes or write_atomically(destination, solved.raw, expected=source.raw if is_in_place else None):
+                return result
+        except OSError as error:  # the result still shows the proofs
+            result.errors.append(f"{destination} could not be written ({error.strerror}), and is as it was")
+            result.written, result.failure = None, "environment"
             return result
         # The library has every proof by now, so placing them in the new text is a replay.
         run.report(f"{target.path} changed during the run; placing the proofs again")

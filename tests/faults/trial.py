@@ -27,7 +27,7 @@ theorem total_replicate (n : Nat) : total (List.replicate n 1) = n := by sorry
 theorem untrue (n : Nat) : total [n] = n + 1 := by sorry
 """
 TRUE = {"easy", "total_append", "total_replicate"}
-SEARCH_SECONDS = "10"
+SEARCH_SECONDS = "60"
 FAULTS = ("kill swarm", "kill a Lean", "kill every Lean", "interrupt", "terminate", "save")
 USER_EDIT = "-- saved during the run\n"
 
@@ -55,12 +55,19 @@ class Trial:
             process.wait(delay)
         self.inflict(fault, process, rng)
         output, errors = process.communicate()
-        broken = self.check(output)
+        broken, keys = self.check(output), self.proved_in_journal()
+        if fault == "kill swarm" and keys is not None and process.returncode == -signal.SIGKILL:
+            output, errors = self.start("resume", "--timeout", SEARCH_SECONDS).communicate()
+            broken += self.check(output)
+        with Library(self.folder / "home" / "library.db") as library:
+            broken += [
+                f"{name} was proved, then lost" for key, name in (keys or {}).items() if not library.closure(key)
+            ]
         if fault == "save" and not self.file.read_text(encoding="utf-8").endswith(USER_EDIT):
             broken.append("the user's edit was overwritten")
-        if "Traceback" in errors and self.proved_in_journal() is not None:  # before that, Python is still starting
+        if "Traceback" in errors and keys is not None:  # before that, Python is still starting
             broken.append(f"a traceback: {errors[-1500:]}")
-        if "Lean" in fault and TRUE - self.proved(output):
+        if fault not in ("interrupt", "terminate") and keys is not None and TRUE - self.proved(output):
             broken.append(f"the run did not recover: {errors[-600:]}")
         return broken
 
@@ -73,7 +80,8 @@ class Trial:
                 file.write(USER_EDIT)
         elif process.poll() is None:
             with suppress(psutil.NoSuchProcess):
-                leans = [child for child in psutil.Process(process.pid).children() if child.name().startswith("swarm-")]
+                family = psutil.Process(process.pid).children(recursive=True)
+                leans = [member for member in family if member.name().startswith("swarm-")]
                 for lean in leans if fault == "kill every Lean" else rng.sample(leans, min(1, len(leans))):
                     lean.kill()
 
@@ -90,9 +98,6 @@ class Trial:
             plain = subprocess.run([self.toolchain.lean, "--stdin"], input=(text + questions).encode(), stdout=-1)
             if plain.returncode or b"sorryAx" in plain.stdout:
                 broken.append(f"plain lean disagrees: {plain.stdout.decode()}")
-        if keys := self.proved_in_journal():
-            with Library(self.folder / "home" / "library.db") as library:
-                broken += [f"{name} was proved, then lost" for key, name in keys.items() if not library.closure(key)]
         return broken
 
     def processes(self):
@@ -106,10 +111,13 @@ class Trial:
         return {goal["name"] for goal in goals if goal["status"] == "proved"}
 
     def proved_in_journal(self):
+        """The names of the proved lemmas by their keys, or None if the run had not begun."""
         try:
             with Journal.open(self.folder / "home" / "runs") as journal:
                 seen = journal.read()
         except NoSuchRun:
+            return None
+        if not seen:
             return None
         nodes = {event.node: event for event in seen if isinstance(event, events.NodeAdded)}
         proved = (nodes[event.node] for event in seen if isinstance(event, events.Proved))

@@ -92,6 +92,6 @@ def test_runs_are_found_by_either_end_of_their_id_or_as_the_latest(tmp_path):
 
 def test_an_entry_from_a_newer_swarm_is_refused_by_name(tmp_path):
     with Journal.create(tmp_path) as journal:
-        journal._database.execute("""INSERT INTO events (kind, body) VALUES ('Novel', '{"type": "Novel"}')""")
+        journal.database.execute("""INSERT INTO events (kind, body) VALUES ('Novel', '{"type": "Novel"}')""")
         with pytest.raises(StoreError, match="Novel"):
             journal.read()

@@ -19,7 +19,7 @@ def test_a_watcher_follows_and_steers_a_live_run_and_leaves_it_running(folder):
 
 def test_a_journal_that_turns_out_unreadable_gives_one_message_after_the_screen_closes(folder):
     story = stories.search(folder)
-    story.journal._database.execute("INSERT INTO events (kind, body) VALUES ('Novel', '{')")
+    story.journal.database.execute("INSERT INTO events (kind, body) VALUES ('Novel', '{')")
     with Terminal("watch") as terminal:
         assert terminal.status() == 3
     assert "cannot read" in terminal.output.split(LEAVES_APP)[-1]

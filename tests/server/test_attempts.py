@@ -2,7 +2,7 @@ import anyio
 import pytest
 
 from lean_project import document as document_module
-from lean_project import server
+from lean_project import process, server
 from lean_project.document import BadStatement
 from lean_project.pool import open_pool
 
@@ -133,8 +133,9 @@ async def test_a_tactic_that_ignores_cancellation_costs_a_restart(opened, monkey
         assert (await document.run(last_goal(document), "rfl")).outcome == "closed"
 
 
-async def test_a_server_past_its_memory_limit_is_stopped(opened):
+async def test_a_server_past_its_memory_limit_is_stopped(opened, monkeypatch):
     async with open_pool(print) as pool, opened(UNRULY, pool) as document:
-        document.server.memory_limit = 1
+        monkeypatch.setattr(process, "MEMORY_SHARE", 0)  # for the process that retries
+        (await document.server.start()).memory_limit = 0
         attempt = await document.run(last_goal(document), "hang")
         assert attempt.outcome == "lost" and "memory" in attempt.error

@@ -1,0 +1,34 @@
+import re
+
+from hypothesis import HealthCheck, Phase, example, given, settings
+from hypothesis import strategies as st
+
+from swarm.api import prove
+from swarm.settings import Settings
+
+HOLE = "\0"
+PARTS = [
+    "-- sorry, é 𝓍 \t ",
+    "/- a\nsorry -/",
+    '#check "sorry"   ',
+    "",
+    f"example (α : Nat) : α ≤ α + 1 := {HOLE} -- 𝓍",
+    f"example (n : Nat) : n ≤ n ∧ 0 ≤ n := /- 𝓍 -/ ⟨{HOLE}, by {HOLE}⟩",
+    f"example (l : List Nat) : l ++ [] = l := by\n  {HOLE}",
+]
+LINES = st.lists(st.tuples(st.sampled_from(PARTS), st.sampled_from(["\n", "\r\n"])), min_size=3, max_size=8)
+
+
+@settings(max_examples=4, phases=[Phase.explicit, Phase.generate], suppress_health_check=list(HealthCheck))
+@example("\ufeff", [(part, "\r\n") for part in PARTS])
+@given(st.sampled_from(["", "\ufeff"]), LINES)
+def test_proving_through_a_link_changes_no_byte_outside_the_holes(tmp_path_factory, mark, lines):
+    template = mark + "".join(f"{part}\n".replace("\n", ending) for part, ending in lines) + PARTS[-1]
+    folder = tmp_path_factory.mktemp("files")
+    real, link = folder / "mes théorèmes.lean", folder / "Link.lean"
+    real.write_bytes(template.replace(HOLE, "sorry").encode())
+    link.symlink_to(real)
+    assert prove(link, Settings(timeout=300)).exit_status == 0
+    around = map(re.escape, template.split(HOLE))
+    assert re.fullmatch(r"(?!sorry)[^\r\n]+".join(around), real.read_bytes().decode())
+    assert link.is_symlink()
