@@ -40,6 +40,10 @@ class Part(msgspec.Struct, frozen=True):
     tasks: int
     families: tuple[str, ...]
 
+    def __str__(self) -> str:
+        names = [family.rpartition("/")[2] for family in self.families]
+        return f"{self.tasks} tasks ({', '.join(names if len(names) <= 12 else [*names[:12], '…'])})"
+
 
 class Report(msgspec.Struct, frozen=True):
     settings: Settings
@@ -78,8 +82,7 @@ def describe_cost(cost: Cost, seconds: float) -> str:
 def card(name: str, report: Report, command: str) -> str:
     """Names families and gives figures; holds no task's text."""
     settings = report.settings
-    data = [f"- {split}: {part.tasks} tasks ({', '.join(part.families[:12])}{', …' * (len(part.families) > 12)})"
-            for split, part in report.splits.items()]  # fmt: skip
+    data = [f"- {split}: {part}" for split, part in report.splits.items()]
     lines = [
         f"# {name}, version {report.version}",
         f"\nDigest `{report.digest[:16]}`, trained from `{settings.start[:16]}` by `{settings.method}`",

@@ -75,7 +75,7 @@ class Trainer:
             result, report = await _Course(self, start, splits, settings, ledger, logbook).run(evolver)
             if out and (result != start or not (out / CARD).exists()):
                 for path in (card_path(out, report.version), out / CARD):
-                    replace_file(path, card(result.name, report, command).encode())
+                    replace_file(path, card(out.resolve().name, report, command).encode())
             history.put_in_place(result)
             ledger.remember("report", text=msgspec.json.encode(report).decode())
             return result, report

@@ -53,7 +53,8 @@ def list_adapters(json: shared.Json = False) -> None:
     for name, folder in (named_adapters() | nearby).items():
         try:
             adapter = Adapter.load(folder)
-            about = f"{adapter.digest[:8]}  {len(adapter.skills):>2} skills  {adapter.manifest.description}"
+            origin = adapter.manifest.description if adapter.name == folder.name else f"From {adapter.name}"
+            about = f"{adapter.digest[:8]}  {len(adapter.skills):>2} skills  {origin}"
         except AdapterError as error:
             about = f"broken: {error}"
         found.append({"name": name, "folder": str(folder), "about": about})
