@@ -49,7 +49,11 @@ class Explorer:
         for _ in range(_ROUNDS):
             terms = [found.rewriter.normal(term, permute=False) for term in terms]
             for symbol in filter(is_operation, symbols(*terms)):
-                found.extend(operation_laws(self.bench, symbol))
+                laws = list(operation_laws(self.bench, symbol))
+                # Left commutativity is no easier than the two laws that it follows from.
+                if any(found.awaits(law.claim) for law in laws[:2]):
+                    found.forbid(law.claim for law in laws[2:])
+                found.extend(laws)
             for pattern in patterns(terms, policy.pattern_symbols):
                 if pattern not in tried and len(tried) < policy.patterns and not found.covers(pattern):
                     tried[pattern] = self._equate(pattern, found)
@@ -61,6 +65,8 @@ class Explorer:
         return found.findings[: policy.conjectures]
 
     def _equate(self, left: App, found: "_Selection") -> bool:
+        if is_relation(left.symbol) and weight(left) == 1 and len(variables(left)) == 2:
+            return True  # its laws say all that can be said
         rewriter = found.rewriter
         normal = rewriter.normal(left)
         uses: list[tuple[Use, Term]] = []
@@ -157,7 +163,11 @@ class Explorer:
             self._conditional[left] = []
             for claim in itertools.islice(self._conditional_claims(left), 20):
                 kept = [finding.claim for finding in self._conditional[left]]
-                if len(kept) < 3 and all(other.target != claim.target for other in kept) and self.bench.holds(claim):
+                if (
+                    len(kept) < 3
+                    and all(set(other.parts).isdisjoint(claim.parts) for other in kept)
+                    and self.bench.holds(claim)
+                ):
                     self._conditional[left].append(Finding(claim, "fact"))
         return self._conditional[left]
 
@@ -199,7 +209,7 @@ class _Selection:
     def __init__(self, rewriter: Rewriter, avoid: Sequence[Claim]) -> None:
         self.rewriter = rewriter
         self.findings: list[Finding] = []
-        self._avoid = avoid
+        self._avoid = list(avoid)
         self._awaited = Rewriter(())
         for pair in (sides(claim.target) for claim in avoid if not claim.hypotheses):
             for left, right in (pair, pair[::-1]) if pair else ():
@@ -210,15 +220,21 @@ class _Selection:
         """Whether a rule rewrites the pattern. If it is one to avoid, any other lemma about it would be a detour."""
         return self.rewriter.reduces(pattern) or self._awaited.reduces(pattern)
 
+    def awaits(self, claim: Claim) -> bool:
+        return any(is_instance(claim, other) for other in self._avoid)
+
+    def forbid(self, claims: Iterable[Claim]) -> None:
+        self._avoid += claims
+
     def rejects(self, claim: Claim) -> bool:
-        return any(is_instance(claim, other) for other in (*self._avoid, *(f.claim for f in self.findings)))
+        return self.awaits(claim) or any(is_instance(claim, finding.claim) for finding in self.findings)
 
     def extend(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
             if not self.rejects(finding.claim):
                 self.findings.append(finding)
                 match sides(finding.claim.target):
-                    case (App() as left, right) if finding.use != "fact":
+                    case (App() as left, right) if finding.use in ("rewrite", "permutation"):
                         self.rewriter.add(left, right)
 
 
@@ -241,7 +257,8 @@ def _use(left: App, right: Term) -> Use | None:
     return "fact" if weight(left) <= 2 and (growth < 0 or (restarts and len(variables(left)) > 1)) else None
 
 
-def _preference(left: App, use: Use, right: Term) -> tuple[int, int, bool]:
+def _preference(left: App, use: Use, right: Term) -> tuple[int, int, bool, bool]:
     foreign = sum(symbol.role == "defined" and symbol not in symbols(left) for symbol in symbols(right))
+    keeps_head = isinstance(right, App) and right.symbol is left.symbol
     in_order = [x for x in variables(left) if x in variables(right)] == variables(right)
-    return ("rewrite", "permutation", "fact").index(use), size(right) + foreign, not in_order
+    return ("rewrite", "permutation", "fact").index(use), size(right) + foreign, keeps_head, not in_order

@@ -42,15 +42,16 @@ def relation_laws(bench: Workbench, r: Symbol) -> Iterator[Finding]:
             yield Finding(claim, "rewrite", f"{r.name}_{name}")
             return
     laws = {
-        "refl": Claim((), yes(x, x)),
-        "irrefl": Claim((), no(x, x)),
         "total": Claim((no(x, y),), yes(y, x)),
         "symm": Claim((yes(x, y),), yes(y, x)),
         "asymm": Claim((yes(x, y),), no(y, x)),
+        "refl": Claim((), yes(x, x)),
+        "irrefl": Claim((), no(x, x)),
         "trans": Claim((yes(x, y), yes(y, z)), yes(x, z)),
         "antisymm": Claim((yes(x, y), yes(y, x)), same),
         "connected": Claim((no(x, y), no(y, x)), same),
     }
-    for name, claim in laws.items():
-        if bench.holds(claim):
-            yield Finding(claim, "fact" if claim.hypotheses else "rewrite", f"{r.name}_{name}")
+    holding = {name: claim for name, claim in laws.items() if bench.holds(claim)}
+    for name, claim in holding.items():
+        if {"refl": "total", "irrefl": "asymm"}.get(name) not in holding:  # which implies it
+            yield Finding(claim, "law" if len(claim.hypotheses) > 1 else "fact", f"{r.name}_{name}")

@@ -7,9 +7,9 @@ from msgspec import Struct
 from swarm.lab.export import Export, Statement
 from swarm.lab.policy import LabPolicy
 
-# How a prover should use a lemma: as a terminating rewrite rule, as a rule that only reorders, or as a fact to
-# instantiate.
-Use = Literal["rewrite", "permutation", "fact"]
+# How a prover should use a lemma: as a terminating rewrite rule, as a rule that only reorders, as a fact to
+# instantiate, or as a law such as transitivity, whose instances multiply.
+Use = Literal["rewrite", "permutation", "fact", "law"]
 
 
 class Start(Struct, tag=True):

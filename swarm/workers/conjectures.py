@@ -96,4 +96,6 @@ async def prove_assuming(
         closes=step.closes,
         cost=cost,
     )
+    if result.route:
+        result.route.supersedes = max(result.route.supersedes, step.supersedes)
     return result.route, effort + result.attempt.heartbeats

@@ -1,10 +1,11 @@
 """Runs the steps with `each = "conjectures"`: they assume what the lab conjectures about a stuck goal.
 
 Only a conjecture that a proof used becomes a task. Such a step may use the lists `{rules}` (safe for `simp`),
-`{oriented}` (the same, less those that only reorder) and `{facts}` (the rest).
+`{oriented}` (the same, less those that only reorder), `{facts}` (for `grind`) and `{laws}` (likewise, but costly).
 """
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -22,6 +23,7 @@ from swarm.workers.worker import Move
 class ExplorerPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     effort: int = 120  # that an exploration counts for, in heartbeats
     second_thoughts: int = 2  # times that a goal is tried again without a lemma that is still unproved
+    simplified_cost: float = 1.5  # added once `simp` has made something else of the goal
     second_thought_cost: float = 1.5
 
 
@@ -32,6 +34,7 @@ class Explorer:
         self._steps = [entry for entry in steps if entry.step.each == "conjectures"]
         self._policy = board.run.adapter.section("explorer", ExplorerPolicy)
         self._waiting: dict[Node, list[Move]] = {}
+        self._put_off: dict[SkillStep, set[Node]] = defaultdict(set)
         self._tried: set[tuple[Node, str, frozenset[Node], bool]] = set()  # by tactic, lemmas and whether it must close
         self._found: dict[tuple[Node, tuple[Node, ...]], list[Conjecture]] = {}
 
@@ -49,6 +52,13 @@ class Explorer:
 
     async def _run(self, node: Node, entry: SkillStep, without: tuple[Node, ...], cost: float) -> int:
         board, effort = self._board, 0
+        if node not in self._put_off[entry] and any(route.is_alive and route.supersedes for route in node.routes):
+            self._put_off[entry].add(node)
+            later = cost + self._policy.simplified_cost
+            self._waiting[node].append(
+                Move((entry.name, later), later, partial(self._run, node, entry, without, later))
+            )
+            return 0
         failed = [lemma for lemma in board.lemmas_for(node) if lemma.state in ("refuted", "dropped")]
         avoid = (*statements_above(board, node), *without, *failed)
         if (node, avoid) not in self._found:
@@ -56,7 +66,7 @@ class Explorer:
             self._found[node, avoid] = await self._lab.explore(node.goal, context_of(board, node), goals)
             effort += self._policy.effort
         lemmas = await propose(board, node, self._found[node, avoid])
-        uses = {"rules": ("rewrite", "permutation"), "oriented": ("rewrite",), "facts": ("fact",)}
+        uses = {"rules": ("rewrite", "permutation"), "oriented": ("rewrite",), "facts": ("fact",), "laws": ("law",)}
         lists = {
             slot: [lemma for lemma, conjecture in lemmas.items() if conjecture.use in uses[slot]]
             for slot in slots_of(entry.step.tactic)

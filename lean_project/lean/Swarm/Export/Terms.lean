@@ -12,7 +12,7 @@ open Lean Meta
 
 def isStatic (decl : LocalDecl) : MetaM Bool := do
   if decl.isLet then return false
-  return (decl.type.isSort && !decl.type.isProp) || (← isClass? decl.type).any (· != ``Decidable)
+  return (decl.type.isSort && !decl.type.isProp) || ((← isClass? decl.type).isSome && !decl.type.isAppOf ``Decidable)
 
 def staticsOfGoal : MetaM (Array Expr) := do
   (← getLCtx).foldlM (init := #[]) fun statics decl =>

@@ -63,9 +63,9 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
   let mut choices : Array Choice := #[]
   if type.isRec then
     let penalty :=
-      if drives survey.inTarget then (if isFlawed then 0.7 else 0)
+      if drives survey.inTarget then (if isFlawed then 0.8 else 0)
       else if drives survey.inHypotheses then 0.8
-      else if blocks survey.inTarget then 1.2 else if inTarget then 2 else 3
+      else if blocks survey.inTarget then 1.2 else if inTarget then 2.5 else 3.5
     choices := choices.push { kind := "induction", penalty, slots := ("generalizing", ← varying survey decl) :: slots }
   if type.name == ``Array then
     let list ← freshName "xs" ((← visibleLocals).map (·.userName))
@@ -74,7 +74,7 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
   unless isOpaque do
     let penalty := if blocks survey.inTarget then 0 else if blocks survey.inHypotheses then 0.4 else if type.isRec then 2.5 else 1
     -- Induction gives the same cases, and a hypothesis too.
-    let penalty := if type.isRec && drives survey.inTarget then penalty + 1.3 else penalty
+    let penalty := if type.isRec && drives survey.inTarget then penalty + 1.6 else penalty
     choices := choices.push { kind := "cases", slots, penalty }
     let isAwaited (calls : Array Expr) := calls.any (awaits env survey.vocabulary x)
     if isAwaited survey.inTarget || isAwaited survey.inHypotheses then
@@ -100,7 +100,7 @@ private def onCall (survey : Survey) (calls : Array Expr) (call : Expr) : MetaM 
   let driving := (definition.recursesOn.toArray ++ definition.matched).filterMap (arguments[·]?)
   let others ← arguments.filterM fun argument => return !argument.isFVar && !(← isType argument) && !(← isProof argument)
     && (← isClass? (← inferType argument)).isNone
-  let penalty := (if driving.all (·.isFVar) then 0 else 2) + (if others.isEmpty then 0 else 0.7)
+  let penalty := (if driving.all (·.isFVar) then 0 else 2.5) + (if others.isEmpty then 0 else 0.7)
     + (if survey.inTarget.contains call then 0 else 0.8) + (if isPlain (← getEnv) definition then 3 else 0)
   let slots := [("call", text)]
   return #[{ kind := "function_cases", slots, penalty := penalty + (if definition.isRecursive then 1 else 0) }] ++
