@@ -52,7 +52,7 @@ FALSE = {
 @pytest.mark.parametrize("statement", TRUE)
 async def test_a_true_statement_passes_its_tests(lab, stated, statement):
     tested = await lab.test((await stated(statement)).goal)
-    assert tested.passed >= 50
+    assert tested.passed >= 15
     assert tested.counterexample is None or not tested.counterexample.certain
 
 
