@@ -18,6 +18,7 @@ from tui import palette
 from tui.feed import Feed
 from tui.screens.base import TICK_SECONDS, RunScreen
 from tui.screens.bench import BenchScreen
+from tui.screens.dialogs import Keys
 from tui.screens.proving import ProvingScreen
 from tui.screens.training import TrainingScreen
 
@@ -29,7 +30,7 @@ class SwarmApp(App[None]):
     TITLE = "swarm"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark", "keys", "Keys", tooltip="List every key"),
+        Binding("question_mark", "keys", "Keys"),
         Binding("q", "quit", "Close", tooltip="Close the screen; the run goes on"),
         Binding("ctrl+c", "interrupt", "Interrupt", show=False, priority=True),
     ]
@@ -70,10 +71,8 @@ class SwarmApp(App[None]):
         self.exit()
 
     def action_keys(self) -> None:
-        if self.screen.query("HelpPanel"):
-            self.action_hide_help_panel()
-        else:
-            self.action_show_help_panel()
+        bindings = (active.binding for active in self.screen.active_bindings.values())
+        self.push_screen(Keys({self.get_key_display(key): key.tooltip for key in bindings if key.tooltip}))
 
     def action_interrupt(self) -> None:
         self.interrupted = True

@@ -34,6 +34,13 @@ def symbol(status: str) -> Text:
     return Text.assemble((SYMBOLS[status], f"bold {STATUS_STYLES[status]}"))
 
 
+def legend() -> Text:
+    meanings = {"claimed": "being worked on", "refuted": "false", "conditional": "resting on a sorry"}
+    nodes = [Text.assemble(symbol(status), f" {meanings.get(status, status)}") for status in SYMBOLS]
+    routes = Text.assemble(("◇", TACTIC), " a route   ", ("◆", GOOD), " the winner   ", ("†", BAD), " dead   ▸ folded")
+    return Text("\n").join([Text("   ").join(nodes[:4]), Text("   ").join(nodes[4:]), routes])
+
+
 def highlighted(code: str, language: str = "lean4", lines: int = LONGEST_CODE) -> Text:
     coloured = Syntax("", language, theme="ansi_dark").highlight(first_lines(code, lines))
     plain = Text(coloured.plain.rstrip("\n"))

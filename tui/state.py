@@ -59,7 +59,9 @@ class Agent:
 
     def is_busy(self, now: float) -> bool:
         holds_claim = self.claim is not None and self.name in self.claim.claims
-        return self.stopped is None and (holds_claim or (bool(self.action) and now - self.acted < WORKING_SECONDS))
+        has_just_acted = bool(self.action) and now - self.acted < WORKING_SECONDS
+        waits_for_its_model = self.started is not None and self.started.model is not None
+        return self.stopped is None and (holds_claim or has_just_acted or waits_for_its_model)
 
 
 @dataclass

@@ -120,12 +120,26 @@ async def test_a_click_selects_and_a_second_one_folds(watch, folder):
         assert not watcher.app.screen.graph.selected.children
 
 
+async def test_the_list_of_keys_has_the_symbols_and_only_keys_that_work_now(watch, folder):
+    async with watch(stories.finish(stories.search(folder))) as watcher:
+        await watcher.press("?")
+        assert "≈ resting on a sorry" in watcher.text
+        assert "Go back in time" in watcher.text
+        assert "Give up on this node" not in watcher.text
+
+
 async def test_the_palette_offers_steering(watch, folder):
     story = stories.search(folder, live=True)
     async with watch(story) as watcher:
         commands = {command.title: command for command in watcher.app.get_system_commands(watcher.app.screen)}
         await commands["Raise"].callback()
     assert story.journal.take_commands() == [e.Raise(story.goal)]
+
+
+async def test_every_steering_key_fits_in_the_footer_of_a_small_screen(watch, folder):
+    async with watch(stories.search(folder, live=True), (80, 24)) as watcher:
+        footer = watcher.text.splitlines()[-1]
+        assert all(word in footer for word in ("Pause", "Stop", "Raise", "Drop", "Hint", "Tactic", "Lemma", "Close"))
 
 
 async def test_a_small_screen_reaches_the_agents_and_channels(watch, folder):

@@ -103,6 +103,8 @@ class ProvingScreen(RunScreen):
             self.app.push_screen(Confirm(f"Give up on {node.claim}?"), drop)
 
     def action_hint(self) -> None:
+        if all(agent.started is None or agent.started.kind == "symbolic" for agent in self.feed.state.agents.values()):
+            self.notify("No model agent is here yet to read a hint. A tactic (t) or lemma (l) needs none.")
         node = self.node
         about = node.id if node else None
         self._ask("Hint for the agents", node, "generalise the accumulator", lambda text: events.Hint(text, about))

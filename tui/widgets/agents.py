@@ -34,7 +34,7 @@ class Agents(Lines):
             (one_line(agent.name, LONGEST_NAME).ljust(self._name_width + 2), "bold"),
         )
         if busy:
-            left.append(one_line(agent.action, max(self.width // 3, 20)), TACTIC)
+            left.append(one_line(agent.action or "thinking", max(self.width // 3, 20)), TACTIC)
             if agent.node:
                 left.append(" on ", MUTED).append(agent.node.title)
         else:

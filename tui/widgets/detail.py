@@ -9,19 +9,13 @@ from textual.widgets import Static
 
 from tui.graph import Node, Route
 from tui.outline import Branch
-from tui.palette import BAD, LEMMA, MUTED, OUTCOME_STYLES, STATUS_STYLES, TACTIC, highlighted, symbol
-from tui.words import OUTCOME_SYMBOLS, count, duration, first_lines, one_line
+from tui.palette import BAD, LEMMA, MUTED, OUTCOME_STYLES, STATUS_STYLES, TACTIC, highlighted, legend, symbol
+from tui.words import OUTCOME_SYMBOLS, count, duration, first_lines, one_line, short_path
 
-ATTEMPTS_SHOWN = 12
+ERRORS_SHOWN = 8
 ERROR_LINES = 4
 LISTED = 8
 TITLES = {"hole": "Goal", "case": "Case", "lemma": "Lemma"}
-
-LEGEND = """\
-○ open   ◐ being worked on   ✓ proved
-✗ false  ≈ rests on a sorry  ⊘ dropped
-◆ the route that won   ◇ a route   † a dead one
-▸ folded: press Enter"""
 
 
 class Detail(VerticalScroll):
@@ -46,7 +40,7 @@ class Detail(VerticalScroll):
             self.scroll_home(animate=False, immediate=True)
         self._subject, self._facts = subject, facts
         self.border_title = "Route" if route else f"{TITLES[node.added.kind]} · node {node.id}" if node else "Symbols"
-        parts = describe_route(route) if route else describe_node(node) if node else [Text(LEGEND, MUTED)]
+        parts = describe_route(route) if route else describe_node(node) if node else [legend()]
         self.body.update(Text("\n").join(parts))
 
 
@@ -66,7 +60,7 @@ def describe_node(node: Node) -> Iterator[Text]:
         title.append(f" by {one_line(settled.by)} in {duration(node.age(0))}", MUTED)
     yield title
     if added.kind == "hole":
-        yield Text(f"{one_line(added.file)}:{added.line}", MUTED)
+        yield Text(f"{short_path(added.file)}:{added.line}", MUTED)
     elif added.kind == "lemma" and added.by:
         yield Text(f"proposed by {one_line(added.by)}", MUTED)
     for owner, doing in node.claims.items():
@@ -91,13 +85,14 @@ def _attempts(node: Node) -> Iterator[Text]:
     if not node.attempts:
         return
     yield _heading(count(node.attempt_count, "attempt") + (", latest first" if node.attempt_count > 1 else ""))
-    for attempt in list(reversed(node.attempts))[:ATTEMPTS_SHOWN]:
+    errors = 0
+    for attempt in reversed(node.attempts):
         yield Text.assemble(
             (OUTCOME_SYMBOLS[attempt.outcome] + " ", OUTCOME_STYLES[attempt.outcome]),
             (one_line(attempt.tactic, 200), TACTIC),
             (f"  {attempt.outcome}, {one_line(attempt.by)}, {attempt.seconds * 1000:,.0f} ms", MUTED),
         )
-        if attempt.error:
+        if attempt.error and (errors := errors + 1) <= ERRORS_SHOWN:
             yield Text("  " + first_lines(attempt.error, ERROR_LINES).replace("\n", "\n  "))
 
 

@@ -32,7 +32,7 @@ class GraphView(Lines, can_focus=True):
         Binding("end", f"move({FAR})", "Last line", show=False),
         Binding("right", "unfold", "Unfold", show=False),
         Binding("left", "fold", "Fold, or go to the parent", show=False),
-        Binding("enter", "flip", "Fold or unfold", show=False),
+        Binding("enter", "flip", "Fold", tooltip="Fold or unfold; so do ← and →, and a second click", show=False),
     ]
 
     class Moved(Message):
