@@ -2,13 +2,14 @@
 
 import logging
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import msgspec
 
-from lemma_store.database import Database
+from lemma_store.database import Database, StoreError
 from lemma_store.records import Context, Example, Failure, Lemma, Refutation, Tagged
 from lemma_store.schema import SCHEMA
 from lemma_store.words import words
@@ -26,13 +27,44 @@ TABLES: dict[type[Tagged], str] = {
 }
 
 Record = TypeVar("Record", bound=Tagged)
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def _outliving_its_file(
+    method: Callable[Concatenate["Library", Arguments], Result],
+) -> Callable[Concatenate["Library", Arguments], Result]:
+    """A full disk or a damaged page must not cost a run its proofs."""
+
+    @wraps(method)
+    def guarded(library: "Library", /, *values: Arguments.args, **named: Arguments.kwargs) -> Result:
+        is_outermost = not library.database.connection.in_transaction
+        try:
+            return method(library, *values, **named)
+        except StoreError as error:
+            if library.report is None or not is_outermost:
+                raise
+            library.report(f"Going on without the library: {error}")
+            library.close()
+            library.database = Database(None, SCHEMA)
+            return method(library, *values, **named)
+
+    return guarded
 
 
 class Library:
-    """A file that many processes may share or, with no path, a library that ends with this object."""
+    """A file that many processes may share or, with no path, a library that ends with this object.
 
-    def __init__(self, path: Path | None) -> None:
+    Given `report`, a file that opens but fails later is reported and left, and the library goes on in memory.
+    """
+
+    def __init__(self, path: Path | None, report: Callable[[str], None] | None = None) -> None:
         self.database = Database(path, SCHEMA)
+        self.report = report
+
+    @property
+    def is_lasting(self) -> bool:
+        return self.database.path is not None
 
     def __enter__(self) -> Self:
         return self
@@ -43,6 +75,7 @@ class Library:
     def close(self) -> None:
         self.database.close()
 
+    @_outliving_its_file
     def add(self, lemma: Lemma) -> None:
         """Store the proof in place of any older one, unless it rests on that older one."""
         with self.database.transaction():
@@ -59,11 +92,13 @@ class Library:
             self.database.execute("REPLACE INTO lemma_words (rowid, words) VALUES (?, ?)", row, " ".join(_words(lemma)))
             self.database.execute("DELETE FROM failures WHERE key = ?", lemma.key)
 
+    @_outliving_its_file
     def put(self, record: Context | Refutation | Example) -> None:
         key = record.digest if isinstance(record, Context) else record.key
         text = msgspec.json.encode(record).decode()
         self.database.execute(f"REPLACE INTO {TABLES[type(record)]} VALUES (?, ?, ?)", key, time.time(), text)
 
+    @_outliving_its_file
     def add_failure(self, failure: Failure) -> None:
         self.database.execute(
             "INSERT INTO failures VALUES (?, ?, ?, ?) "
@@ -72,9 +107,11 @@ class Library:
             time.time(),
         )
 
+    @_outliving_its_file
     def forget(self, key: str) -> None:
         self.database.execute("DELETE FROM lemmas WHERE key = ?", key)
 
+    @_outliving_its_file
     def count_hit(self, key: str) -> None:
         """Lemmas that were of use are served first, and pruned last."""
         self.database.execute("UPDATE lemmas SET hits = hits + 1, used = ? WHERE key = ?", time.time(), key)
@@ -88,6 +125,7 @@ class Library:
     def refutation(self, key: str) -> Refutation | None:
         return self._one(Refutation, key)
 
+    @_outliving_its_file
     def failed_searchers(self, key: str, seconds: float) -> set[str]:
         """Those that have failed on it, given at least so long."""
         query = "SELECT searcher FROM failures WHERE key = ? AND seconds >= ?"
@@ -110,10 +148,12 @@ class Library:
 
         return list(done.values()) if visit(key) else None
 
+    @_outliving_its_file
     def shaped(self, shape: str) -> list[Lemma]:
         """The same statement, whatever its definitions were called."""
         return list(self.select(Lemma, "WHERE shape = ? ORDER BY id DESC LIMIT ?", shape, PER_SHAPE))
 
+    @_outliving_its_file
     def about(self, topics: Iterable[str]) -> list[Lemma]:
         """A lemma is filed under the one of its topics that had the fewest, so a caller gives all that it has."""
         clause = "WHERE anchor = ? ORDER BY hits DESC, id DESC LIMIT ?"
@@ -123,6 +163,7 @@ class Library:
         """By its name, or the start of its key."""
         return list(self.select(Lemma, "WHERE name = ?1 OR key BETWEEN ?1 AND ?1 || 'z' LIMIT ?2", name, limit))
 
+    @_outliving_its_file
     def search(self, text: str, limit: int) -> list[Lemma]:
         """The best of the latest lemmas that have all of the words or, when there are none, any of them.
 
@@ -137,6 +178,7 @@ class Library:
 
         return sorted({lemma.key: lemma for lemma in (*self.named(text, limit), *found)}.values(), key=fit)[:limit]
 
+    @_outliving_its_file
     def examples(self, limit: int) -> list[Example]:
         return list(self.select(Example, "ORDER BY rowid DESC LIMIT ?", limit))
 
@@ -150,6 +192,7 @@ class Library:
                 except (ValueError, RecursionError) as error:
                     logging.getLogger(__name__).info("Skipped a corrupt row of %s: %r", TABLES[kind], error)
 
+    @_outliving_its_file
     def _one(self, kind: type[Record], key: str) -> Record | None:
         found = list(self.select(kind, "WHERE key = ?", key))
         return found[0] if found else None

@@ -136,7 +136,10 @@ async def open_run(
 
         crew = hire(settings, adapter)
     library_path = Path(settings.library or default_library()) if settings.use_library else None
-    with Library(library_path) as library, Journal(resumed) if resumed else Journal.create(runs_folder()) as journal:
+    with (
+        Library(library_path, observer.report) as library,
+        Journal(resumed) if resumed else Journal.create(runs_folder()) as journal,
+    ):
         library.database.on_full = journal.database.on_full = observer.report
 
         def record(event: events.Event) -> None:

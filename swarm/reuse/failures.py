@@ -41,7 +41,7 @@ class FailedSearches:
 
     async def remember(self, goals: Sequence[Node], spent: float) -> None:
         failed = [node for node in goals if node.is_open and not Scripts().route(node)]
-        for node in failed if spent >= WORTH_SECONDS and self._library.database.path else ():
+        for node in failed if spent >= WORTH_SECONDS and self._library.is_lasting else ():
             # One that never got a turn has not failed.
             if node.tried and (searcher := await self._searcher(node)):
                 self._library.add_failure(Failure(node.key, searcher, self._seconds / len(failed)))

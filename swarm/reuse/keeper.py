@@ -97,7 +97,8 @@ class Keeper:
                 context=self._context,
                 offset=node.hole.command.start,
             )
-            self._undescribed.send_nowait(node)
+            if self._library.is_lasting:
+                self._undescribed.send_nowait(node)
         if script != self._kept[node].script:
             self._kept[node] = replace(self._kept[node], script=script, uses=uses)
             self._library.add(self._kept[node])
@@ -136,7 +137,6 @@ class Keeper:
             topics=found.topics,
             axioms=tuple(sorted({*found.axioms, *(axiom for lemma in inherited if lemma for axiom in lemma.axioms)})),
         )
-        with self._library.database.transaction():
-            self._library.add(self._kept[node])
-            if premises := (*found.premises, *(helper.name for helper in helpers)):
-                self._library.put(Example(node.key, found.features, premises))
+        self._library.add(self._kept[node])
+        if premises := (*found.premises, *(helper.name for helper in helpers)):
+            self._library.put(Example(node.key, found.features, premises))

@@ -35,7 +35,7 @@ class Librarian:
         if node.kind != "case" and node not in self._asked:
             self._asked.add(node)
             yield Move(NAME, -10, partial(self.recall, node), blocking=True)
-            if node.kind == "hole":
+            if node.kind == "hole" and self._library.is_lasting:
                 yield Move((NAME, "related"), self._policy.cost, partial(self._serve_related, node))
 
     async def recall(self, node: Node) -> int:
@@ -55,7 +55,7 @@ class Librarian:
                 node, refutation.script, counterexample=refutation.counterexample, by=NAME
             )
             effort += attempt.heartbeats
-        if node.is_open:
+        if node.is_open and self._library.is_lasting:
             await replay(*self._library.shaped((await shelf.subject(node)).shape))
         shelf.withdraw(node)
         return effort

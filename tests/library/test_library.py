@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lemma_store.database import StoreError
 from lemma_store.exchange import BadExport, export_lines, import_file
 from lemma_store.library import MAX_CLOSURE, Library
 from lemma_store.records import Context, Example, Failure, Lemma, Refutation, Use
@@ -135,3 +136,18 @@ def test_a_bad_export_adds_nothing(tmp_path, spoil, message):
     with pytest.raises(BadExport, match=message):
         import_file(library, path)
     assert statistics(library).lemmas == 0
+
+
+def test_a_run_goes_on_in_memory_when_its_file_fails(tmp_path):
+    reports = []
+    library_of(lemma("a"), path=tmp_path / "a.db").close()
+    strict, forgiving = Library(tmp_path / "a.db"), Library(tmp_path / "a.db", reports.append)
+    for library in (strict, forgiving):
+        library.database.execute("PRAGMA query_only = true")
+    with pytest.raises(StoreError, match="readonly"):
+        strict.add(lemma("b"))
+    forgiving.add(lemma("b"))
+    forgiving.add(lemma("c", "b"))
+    assert keys(forgiving.closure("c")) == ["b", "c"]
+    assert len(reports) == 1
+    assert keys(strict.select(Lemma)) == ["a"]
