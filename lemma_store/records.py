@@ -37,6 +37,7 @@ class Lemma(Tagged, frozen=True, kw_only=True):
     definitions: tuple[Definition, ...] = ()  # those in the statement
     spellings: tuple[Definition, ...] = ()  # as the statement and the script write them
     topics: tuple[str, ...] = ()  # what it is about: digests of definitions, or else names from Lean's core
+    use: str = "rewrite"  # how tactics should take it
     axioms: tuple[str, ...] = ()
     toolchain: str = ""
     origin: str = ""

@@ -92,6 +92,7 @@ class Keeper:
                 statement=node.helper.signature if node.helper else f": {node.goal.statement}",
                 script="",
                 locals=tuple(node.goal.locals),
+                use=node.use,
                 toolchain=setup.toolchain.version,
                 origin=f"{setup.path}:{node.hole.line}",
                 context=self._context,

@@ -65,7 +65,7 @@ class Shelf:
             return None
         if node.is_open and node not in self.promised:
             self.promised[node] = lemma
-            node.origin = lemma.origin
+            node.origin, node.use = lemma.origin, lemma.use
         self._served[lemma.key] = node
         return node
 

@@ -71,13 +71,13 @@ async def prove_assuming(
 
     # The last conjectures are the least promising, so they are the first to be done without.
     for lemma in reversed(lemmas) if attempt.outcome == "closed" else ():
-        if lemma.is_open and lemma.name in attempt.used:
+        if not lemma.is_citable and lemma.name in attempt.used:
             leaner = citing(
                 tactic,
                 [
                     other.name
                     for other in lemmas
-                    if other is not lemma and (other.name in attempt.used or not other.is_open)
+                    if other is not lemma and (other.name in attempt.used or other.is_citable)
                 ],
             )
             if leaner != tactic:

@@ -77,7 +77,7 @@ class Explorer:
             return effort
         self._tried.add((*attempt, entry.step.closes))
         route, spent = await prove_assuming(board, node, entry, lists, cost)
-        unproved = [lemma for lemma in route.lemmas if lemma.is_open] if route else []
+        unproved = [lemma for lemma in route.lemmas if not lemma.is_citable] if route else []
         if unproved and not (route and route.cases) and len(without) < self._policy.second_thoughts:
             self._waiting[node].append(self._move(node, entry, (*without, unproved[-1])))
         return effort + spent
