@@ -54,7 +54,7 @@ class Scripts:
 
     def for_gap(self, cases: list[Case]) -> str:
         """One script for all the goals that reach a `sorry`."""
-        scripts = list(dict.fromkeys(self._renaming(case) for case in cases))
+        scripts = list(dict.fromkeys(self._renaming(case) for case in cases)) or ["done"]
         if len(scripts) == 1:
             return scripts[0]
         return "\n".join(["first", *(f"| · {hanging(script, 4)}" for script in scripts)])

@@ -21,11 +21,8 @@ async def run_loop(model: Model, work: Assignment) -> None:
                     return
             conversation.say(PROMPTS.summarise)
             summary = (await conversation.reply()).text or summary
-        except ContextFull:
-            if conversation.replies == 0:
-                raise
-            # The window is smaller than we were told. Next time there will be room to summarise.
-            model.context = min(model.context, max(1024, work.caller.last_tokens))
+        except ContextFull as error:
+            model.narrow(error, work.caller.last_tokens if conversation.replies else None)
 
 
 async def _turn(conversation: Conversation, work: Assignment) -> bool:

@@ -21,9 +21,9 @@ async def run_whole_proofs(member: Member) -> None:
         for _ in range(1 + desk.team.policy.repairs):
             try:
                 reply = await conversation.reply()
-            except ContextFull:
+            except ContextFull as error:
                 if conversation.replies == 0:
-                    raise
+                    member.model.narrow(error, None)
                 break
             code = code_block(reply.text)
             verdict = (await desk.call("check", {"code": code, "goal": node.id})).text if code else PROMPTS.no_code

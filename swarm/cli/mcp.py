@@ -20,25 +20,30 @@ def mcp(
     workers: Annotated[int | None, Option(metavar="N", min=1, max=256, help="Attempts at once, for each file.")] = None,
     library: Annotated[str | None, Option(metavar="FILE", help="The library of lemmas to use.")] = None,
     no_library: Annotated[bool, Option("--no-library", help="Neither read nor write a library.")] = False,
-    adapter: Annotated[str, Option(metavar="NAME_OR_DIR", help="The skills and budgets to use.")] = "default",
+    adapter: Annotated[str | None, Option(metavar="NAME_OR_DIR", help="The skills and budgets to use.")] = None,
     no_symbolic: Annotated[bool, Option("--no-symbolic", help="Leave the proving to agents.")] = False,
+    search: Annotated[
+        list[str] | None, Option(metavar="SERVICE[=URL]", help="Let agents query loogle or leansearch. Repeatable.")
+    ] = None,
 ) -> None:
     """Offer the proving tools to any agent over MCP. Finished proofs are written in place."""
     import anyio
 
     from swarm.api import Observer
+    from swarm.cli.project_settings import with_project_settings
     from swarm.cli.signals import with_stop
-    from swarm.settings import Settings
     from swarm.tools.serving import serve_files
 
-    settings = Settings(
-        hints=tuple(hint or ()),
-        workers=workers,
-        library=library,
-        use_library=not no_library,
-        adapter=adapter,
-        symbolic=not no_symbolic,
-    )
+    given = {
+        "hints": hint,
+        "workers": workers,
+        "library": library,
+        "use_library": False if no_library else None,
+        "adapter": adapter,
+        "symbolic": False if no_symbolic else None,
+        "search_services": search,
+    }
+    settings = with_project_settings([path], {name: value for name, value in given.items() if value is not None})
     observer = Observer(lambda message: print(printable(message), file=sys.stderr))
     if http or port is not None:
         anyio.run(with_stop, lambda stop: serve_files(path, settings, port or 0, observer, stop))

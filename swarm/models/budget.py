@@ -31,6 +31,7 @@ class Budget:
         self.tokens = 0
         self._held: set[Reservation] = set()
         self._released = anyio.Event()
+        self._queue = anyio.Lock()
 
     @classmethod
     def for_models(cls, specs: Iterable[ModelSpec], max_cost: float | None, max_tokens: int | None) -> "Budget":
@@ -56,8 +57,9 @@ class Budget:
         """Wait until `wanted` fits. The last call that the budget allows is granted a shorter reply."""
         if self.max_cost is not None and cost(spec, wanted) is None:
             raise _no_price(spec)
-        while self._held and not self._fits(spec, wanted):
-            await self._released.wait()
+        async with self._queue:  # or the caller that has just finished would always go first
+            while self._held and not self._fits(spec, wanted):
+                await self._released.wait()
         granted = wanted if self._fits(spec, wanted) else self._shortened(spec, wanted)
         reservation = Reservation(granted, cost(spec, granted) or 0.0)
         self._held.add(reservation)

@@ -21,6 +21,7 @@ from swarm.models.wire import Json, Reply, Wire
 
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 60.0
+SMALLEST_CONTEXT = 2048
 LONGEST_CALL = 3600.0
 FASTEST_TOKENS_A_SECOND = 250
 # No status or code is common to OpenAI, vLLM, llama.cpp and the hosted services.
@@ -64,6 +65,12 @@ class Model:
     async def __aexit__(self, *_: object) -> None:
         with anyio.CancelScope(shield=True):
             await self._client.close()
+
+    def narrow(self, error: ContextFull, fitted_tokens: int | None) -> None:
+        """The window is smaller than we thought. Take the size of the last prompt that fitted, or else half."""
+        if fitted_tokens is None and self.context <= SMALLEST_CONTEXT:
+            raise error
+        self.context = max(SMALLEST_CONTEXT, min(self.context, fitted_tokens or self.context // 2))
 
     async def complete(self, prompt: str, *, system: str = "", caller: Caller | None = None) -> str:
         """One question, one answer."""

@@ -51,7 +51,10 @@ class ModelSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def key(self) -> str:
         key = os.environ.get(self.key_env, "").strip()
         if not key and self.url.rstrip("/") == OPENAI:
-            raise BadInput(f"set {self.key_env} to use {self.name or 'Codex'}, or name your own server with --base-url")
+            raise BadInput(
+                f"set {self.key_env} to use {self.name}, name your own server with --base-url, "
+                "or give `swarm mcp` to an agent that you are signed in to"
+            )
         if not (key.isascii() and key.isprintable()):
             raise BadInput(f"{self.key_env} holds characters that no key has")
         return key

@@ -86,7 +86,7 @@ class Submission:
         for _ in range(MENDING_ROUNDS):
             mended = await reading.mend(self.board.document, node.goal, script, helpers)
             faults = faults or mended.errors
-            if mended.script in ("", script, "all_goals sorry"):
+            if mended.script in ("", script, "sorry"):
                 break
             script = mended.script
             result = await self.board.attempt(node, script, by=self.desk.name, step="mended", lemmas=lemmas)

@@ -8,6 +8,7 @@ from collections import Counter
 
 import anyio
 import httpx2
+import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
@@ -107,6 +108,9 @@ def test_five_agents_decompose_claim_talk_refute_pull_and_assemble(kind, prove, 
         refuted.set()
         wait(others_done)
         assert "mirror is mine" in (yield call("plan", action="claim", goal=number("total_all", reply)))
+        lean = [child for child in psutil.Process().children(recursive=True) if child.name().startswith("swarm-")]
+        assert lean
+        assert not any(KEY in child.environ().values() for child in lean)
         yield call("check", code=MAIN)
 
     def of_swap():
@@ -210,7 +214,7 @@ def test_the_arms_of_a_comparison_have_equal_budgets_and_separate_libraries(prov
 
     with ScriptedModel(script, usage=(3000, 100)) as server:
         done = prove(
-            server, "--compare", "--no-symbolic", "--agents", 3, "--max-tokens", 600_000, "--json", command="bench"
+            server, "--compare", "--no-symbolic", "--agents", 3, "--max-tokens", 240_000, "--json", command="bench"
         )
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
@@ -219,8 +223,8 @@ def test_the_arms_of_a_comparison_have_equal_budgets_and_separate_libraries(prov
         ("best of 3", [0]),
         ("swarm of 3", [1]),
     ]
-    assert all(arm["tokens"] <= 200_000 for arm in result["arms"])
-    assert all(arm["tokens"] > 180_000 for arm in result["arms"][:2])
+    assert all(arm["tokens"] <= 80_000 for arm in result["arms"])
+    assert all(arm["tokens"] > 60_000 for arm in result["arms"][:2])
     assert [(d["mean"], d["p"]) for d in result["differences"]] == [(1, 1), (1, 1), (0, 1)]
     assert problem.read_text() == PROBLEM
 

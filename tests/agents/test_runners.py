@@ -14,7 +14,7 @@ from swarm.agents.loop import run_loop
 from swarm.agents.prompts import PROMPTS
 from swarm.models.budget import Budget
 from swarm.models.client import Caller, Model
-from swarm.models.errors import BudgetSpent, ModelRefused
+from swarm.models.errors import BudgetSpent, ContextFull, ModelRefused
 from swarm.models.spec import CODEX_MODEL, model_spec
 from swarm.tools.toolbox import Tool, Toolbox, about
 from tests.scripted_model import CUT, Call, Failure, ScriptedModel, call, plays
@@ -105,6 +105,16 @@ async def test_a_context_smaller_than_stated_starts_the_conversation_again():
     with ScriptedModel(script) as server:
         await loop(server, Sums())
     assert "Reach 5 from 4." in server.requests[2].last
+
+
+async def test_a_server_that_counts_the_reply_against_a_small_window_is_asked_for_less():
+    replies = iter([call("add", amount=5), "Done."])
+    too_long = Failure(400, "This model's maximum context length is 8192 tokens")
+    with ScriptedModel(lambda request: too_long if request.body["max_tokens"] > 8000 else next(replies)) as server:
+        await loop(server, work := Sums())
+    assert work.total == 5
+    with ScriptedModel(lambda request: too_long) as server, pytest.raises(ContextFull):
+        await loop(server, Sums())
 
 
 async def test_codex_sees_the_tools_is_confined_and_is_steered(tmp_path):

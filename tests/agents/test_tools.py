@@ -165,6 +165,17 @@ async def test_common_habits_of_models_cost_no_more_than_the_step_they_are_in(ro
         assert "no definition can be added (size)" in await check("def size := 1\ntheorem a8 : size = 1 := rfl")
 
 
+async def test_no_sorry_is_left_where_no_goal_reached_it(room):
+    text = "theorem one : 1 = 1 := by\n  sorry\n\ntheorem two : 2 = 2 := by\n  sorry\n"
+    async with room(text) as here:
+        ann = here.agent("ann")
+        assert "one is proved" in await ann("check", code="theorem one : 1 = 1 := by simp <;> linarith")
+        assert "two is proved" in await ann("check", code="simp\nomega")
+        result, solved = await here.bench.finish()
+        assert result.is_complete
+        assert b"sorry" not in solved.raw
+
+
 async def test_an_adapters_programs_can_be_used(room, tmp_path):
     (program := tmp_path / "adapter/tools/shout").mkdir(parents=True)
     (tmp_path / "adapter/adapter.toml").write_text('format = 1\nname = "loud"\n')

@@ -87,7 +87,7 @@ private def progress (scope : Scope) (goal : MVarId) (text : String) (helpers : 
     | .ok named => return named
     | .error obstacle => throwError "a remaining goal cannot be worked on: {obstacle}"
   let support ← Audit.check scope goal remaining
-  if support.hasSorry && gaps.isEmpty && !(← closedType goal).hasSorry then throwError "the proof uses `sorry`"
+  if support.hasSorry && gaps.all (·.goals.isEmpty) && !(← closedType goal).hasSorry then throwError "the proof uses `sorry`"
   let used ← support.helpers.mapM fun axiom_ => do
     let some (name, _) := helpers.find? fun (name, helper) => fullName name helper == axiom_
       | throwError "the proof rests on the new axiom {privateToUserName axiom_}"

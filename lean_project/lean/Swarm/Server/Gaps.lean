@@ -132,7 +132,9 @@ def findGaps (before : Frontend.Point) (text : FileMap) (stx : Syntax) (trees : 
     (base? : Option Environment := none) : IO (Array Gap) := do
   let (sighted, sites) := (sightings trees, sites trees)
   (written text stx).filterMapM fun gap => do
-    let (some sightings, some site) := (sighted[gap.start]?, sites[gap.start]?) | return none
+    let (some sightings, some site) := (sighted[gap.start]?, sites[gap.start]?)
+      -- One that no goal reaches must still be written out of a candidate.
+      | return if base?.isSome then some gap else none
     let mut gap := gap
     let mut seen : Array Expr := #[]
     for { context, goal, crowded } in sightings do

@@ -24,7 +24,7 @@ private partial def stepsFrom (position : String.Pos.Raw) (stx : Syntax) : Optio
 private partial def blockAfter (position : String.Pos.Raw) (stx : Syntax) : Option (Array Syntax) :=
   if stx.getPos?.any (· ≥ position) && (steps? stx).isSome then steps? stx else stx.getArgs.findSome? (blockAfter position)
 
-private def cutFor (text : FileMap) (script : Syntax) (error : Message) : Option Cut := do
+private def cutFor (text : FileMap) (script : Syntax) (error : Message) (message : String) : Option Cut := do
   let position := text.ofPosition error.pos
   let steps ← stepsFrom position script
   if error.data.hasTag (· == `Tactic.unsolvedGoals) then
@@ -40,7 +40,7 @@ private def cutFor (text : FileMap) (script : Syntax) (error : Message) : Option
     let column := (text.toPosition (← step.getPos?)).column
     let rest := if step.getPos? == script.getPos? then "" else "\n".pushn ' ' column ++ "all_goals sorry"
     return { start := ← step[2].getPos?, stop, text := s!"try ({Reading.source text step[2]}){rest}" }
-  return { start := ← step.getPos?, stop, text := "all_goals sorry" }
+  return { start := ← step.getPos?, stop, text := if message.startsWith "No goals" then "done" else "sorry" }
 
 private def apply (text : String) (cuts : Array Cut) : String := Id.run do
   let mut (result, done) := ("", (0 : String.Pos.Raw))
@@ -62,6 +62,7 @@ def mend (request : Request) : IO Json := do
     let errors := (← Core.getMessageLog).toArray.filter (·.severity == .error)
     let shown ← errors.mapM fun error => return json% {
       line: $(((text.splitOn "\n").getD (error.pos.line - 1) "").trimAscii.copy), message: $(← error.data.toString) }
-    return json% { errors: $shown, script: $(apply text (errors.filterMap (cutFor text.toFileMap script))) }
+    let cuts ← errors.filterMapM fun error => return cutFor text.toFileMap script error (← error.data.toString)
+    return json% { errors: $shown, script: $(apply text cuts) }
 
 end Swarm.Mend
