@@ -40,9 +40,8 @@ class Explorer:
         self._equal: dict[tuple[App, bool], list[Term]] = {}
         self._conditional: dict[App, list[Finding]] = {}
 
-    def explore(self, goal: Claim, avoid: Sequence[Claim]) -> list[Finding]:
-        """Lemmas for the goal, the most promising first. None is an instance of a claim to avoid."""
-        terms = list(reversed(goal.parts))
+    def explore(self, terms: Sequence[Term], avoid: Sequence[Claim]) -> list[Finding]:
+        """Lemmas for a goal's terms, the most promising first. None is an instance of a claim to avoid."""
         found = _Selection(Rewriter(reachable([*terms, *(symbol() for symbol in self.signature)])), avoid)
         tried: dict[App, bool] = {}  # whether each pattern gave a lemma
         policy = self.bench.policy
@@ -111,12 +110,14 @@ class Explorer:
         return self.bench.holds(Claim((), self.bench.theory.equation(left, right)))
 
     def _likely(self, left: App) -> Iterator[Term]:
-        """The pattern with a constructor for an inner call, and a function's own equations the other way round."""
+        """The pattern with `::` or `++` for an inner call, and a function's own equations the other way round."""
 
         def constructed(term: Term) -> Iterator[Term]:
             if isinstance(term, App) and term is not left and term.symbol.role == "defined":
                 alike = (s for s in self.signature if (s.parameters, s.result) == (term.symbol.parameters, term.sort))
-                yield from (App(symbol, term.arguments) for symbol in alike if symbol.role == "constructor")
+                yield from (
+                    App(symbol, term.arguments) for symbol in alike if symbol.role in ("constructor", "library")
+                )
 
         def mirrored(term: Term) -> Term:
             if isinstance(term, Var):

@@ -127,6 +127,7 @@ class Export(Struct):
     """A goal, and whatever it refers to that was not sent before."""
 
     statement: Statement
+    hidden: list[Statement]  # terms under its binders, each as a target
     binders: list[Binder]  # of the goal's closed form
     background: list[tuple[str, list[Node]]]  # for each sort, a sample of each of its usual symbols
     sorts: list[SortInfo]

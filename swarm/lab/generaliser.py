@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from swarm.lab.laws import is_operation
 from swarm.lab.rewriting import Rewriter, accumulators, is_instance
@@ -16,11 +17,14 @@ from swarm.lab.terms import (
     canonical,
     fresh,
     has_role,
+    renumbering,
     replace,
     rewrites_of_one,
     sides,
     size,
+    substitute,
     subterms,
+    symbols,
     variables,
 )
 from swarm.lab.theory import is_about_user_code, reachable
@@ -29,26 +33,31 @@ from swarm.lab.vectors import is_informative
 from swarm.lab.workbench import Finding, Workbench
 
 _LARGEST_GOAL = 150
-_MOST_STEPS = 60  # candidates tested on the way from one start
+_MOST_STEPS = 90  # candidates tested on the way from one start
 
 
 def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid: Sequence[Claim]) -> list[Finding]:
-    """Statements that imply the goal and should be easier to prove by induction, the smallest first."""
+    """Statements that imply the goal and should be easier to prove by induction, the smallest first.
+
+    They are facts. Any rewrite rules among them are what it takes to meet their hypotheses.
+    """
     if size(*goal.parts) > _LARGEST_GOAL:
         return []
     goal = Claim(tuple(part for hypothesis in goal.hypotheses for part in _conjuncts(hypothesis)), goal.target)
     found: list[Claim] = []
+    search = _Search(bench, signature)
     for target in _conjuncts(goal.target):
         part = Claim(goal.hypotheses, target)
         for start in itertools.chain(_loop_invariants(bench, signature, part), _fertilised(part), [part]):
             if is_about_user_code(*start.parts) and bench.holds(start):
-                found.append(canonical(_most_general(bench, start)))
+                found.append(canonical(search.most_general(start)))
     kept: list[Claim] = []
     for claim in sorted(found, key=lambda claim: size(*claim.parts)):
         is_new = not any(is_instance(claim, other) for other in (goal, *avoid, *kept))
         if is_new and is_about_user_code(*claim.parts) and variables(*claim.parts) and not _is_trivial(claim):
             kept.append(claim)
-    return [Finding(claim, "fact") for claim in kept[: bench.policy.generalisations]]
+    supports = [Finding(claim, "rewrite") for claim in search.supports if not any(is_instance(claim, a) for a in avoid)]
+    return [Finding(claim, "fact") for claim in kept[: bench.policy.generalisations]] + (supports if kept else [])
 
 
 def _conjuncts(term: Term) -> list[Term]:
@@ -78,18 +87,66 @@ def _fertilised(claim: Claim) -> Iterator[Claim]:
                 yield Claim(_without(claim, hypothesis).hypotheses, target)
 
 
-def _most_general(bench: Workbench, claim: Claim) -> Claim:
-    steps = _MOST_STEPS
-    while True:
-        for candidate in _steps(bench, claim):
-            steps -= 1
-            if steps < 0:
-                return claim
-            if bench.holds(candidate):
-                claim = candidate
+class _Search:
+    def __init__(self, bench: Workbench, signature: Sequence[Symbol]) -> None:
+        self._bench = bench
+        self._signature = signature
+        self.supports: list[Claim] = []
+
+    def most_general(self, claim: Claim) -> Claim:
+        tests = _MOST_STEPS
+        while tests > 0:
+            plain = ((candidate, ()) for candidate in _steps(self._bench, claim))
+            for candidate, supports in itertools.islice(itertools.chain(plain, self._with_properties(claim)), tests):
+                tests -= 1
+                if self._bench.holds(candidate):
+                    claim = _tidied(candidate)
+                    self.supports += [support for support in supports if support not in self.supports]
+                    break
+            else:
                 break
-        else:
-            return claim
+        return claim
+
+    def _with_properties(self, claim: Claim) -> Iterator[tuple[Claim, Sequence[Claim]]]:
+        """A call made a variable that is assumed to share one of the call's properties, as `rev xs` its length."""
+        inner = (argument for call in applications(claim.target) if call.symbol.is_users for argument in call.arguments)
+        for call in dict.fromkeys(inner):
+            if isinstance(call, App) and call.symbol.role == "defined" and can_generate(call.sort):
+                variable = fresh(call.sort, *claim.parts)
+                general = claim.map(partial(replace, replacements={call: variable}))
+                for law in self._properties(call.symbol):
+                    arguments = dict(zip(variables(law), call.arguments, strict=True))
+                    assumed = replace(substitute(law, arguments), {call: variable})
+                    yield Claim((*general.hypotheses, assumed), general.target), [Claim((), law)]
+
+    def _properties(self, symbol: Symbol) -> Iterator[Term]:
+        """Equations `g (symbol x y) = t` with a simple `t`."""
+        bench = self._bench
+        call = symbol(*(Var(sort, number) for number, sort in enumerate(symbol.parameters)))
+        inputs = list(renumbering(call).values())
+        call = symbol(*inputs)
+        for measure in self._signature if all(map(can_generate, symbol.parameters)) else ():
+            if (
+                measure.parameters == (symbol.result,)
+                and measure.result is not symbol.result
+                and measure.role != "constructor"
+            ):
+                bank = bench.bank(self._signature, variables(call))
+                for simple in bank.equal_to(measure.result, bench.vectors.of(measure(call)))[:2]:
+                    law = bench.theory.equation(measure(call), simple)
+                    if symbol not in symbols(simple) and bench.holds(Claim((), law)):
+                        yield law
+
+
+def _tidied(claim: Claim) -> Claim:
+    """Without the hypotheses that only name a value which the target does not mention."""
+    for hypothesis in claim.hypotheses:
+        pair = sides(hypothesis)
+        for name, value in (pair, pair[::-1]) if pair else ():
+            is_idle = isinstance(value, Var) or name not in variables(claim.target)
+            if isinstance(name, Var) and is_idle and name not in variables(value):
+                return _tidied(_without(claim, hypothesis).map(partial(replace, replacements={name: value})))
+    return claim
 
 
 def _steps(bench: Workbench, claim: Claim) -> Iterator[Claim]:

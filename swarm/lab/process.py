@@ -36,14 +36,14 @@ class Service:
             return None
         if isinstance(request, Test):
             return self._test(request)
-        goal = self._goals[request.goal].claim
-        context, avoid = ([self._goals[other].claim for other in goals] for goals in (request.context, request.avoid))
-        signature = self._bench.signature(part for claim in (goal, *context) for part in claim.parts)
+        goal, avoid = self._goals[request.goal], [self._goals[other].claim for other in request.avoid]
+        context = [term for other in request.context for term in self._goals[other].terms]
+        signature = self._bench.signature([*goal.terms, *context])
         if isinstance(request, Explore):
             explorer = self._explorers.setdefault(frozenset(signature), Explorer(self._bench, signature))
-            findings = explorer.explore(goal, avoid)
+            findings = explorer.explore(goal.terms, avoid)
         else:
-            findings = generalise(self._bench, signature, goal, avoid)
+            findings = generalise(self._bench, signature, goal.claim, avoid)
         return list(map(_proposal, findings))
 
     def _test(self, request: Test) -> Tested:

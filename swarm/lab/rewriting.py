@@ -36,6 +36,9 @@ def is_wrapper(symbol: Symbol) -> bool:
 @cache
 def accumulators(symbol: Symbol) -> frozenset[int]:
     """The positions of the arguments that grow from one recursive call to the next."""
+    if symbol.role == "library" and symbol.is_users:
+        start = len(symbol.parameters) - (2 if symbol.parameters[-1].name == "List" else 4)  # arrays have bounds too
+        return frozenset([start] if start >= 0 else [])
     growing = set()
     for equation in symbol.equations:
         match sides(equation.target):
@@ -52,7 +55,7 @@ def accumulators(symbol: Symbol) -> frozenset[int]:
 def precedence(symbol: Symbol) -> tuple[int, ...]:
     """Rewriting removes high symbols in favour of low ones: loops, functions of rich types, late definitions."""
     richness = max((sum(len(c.fields) for c in sort.constructors) for sort in symbol.parameters), default=0)
-    if symbol.role == "defined":
+    if symbol.is_users:
         beneath = sum(callee.role == "defined" for callee in reachable([symbol()]))
         changes_sort = symbol.result not in symbol.parameters
         return 3, bool(accumulators(symbol)), richness, beneath, changes_sort, len(callees(symbol)), int(symbol.id)

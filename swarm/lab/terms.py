@@ -40,6 +40,11 @@ class Symbol:
     constant: str = ""  # how to name a user's definition in Lean
     equations: tuple["Claim", ...] = field(default=())
 
+    @property
+    def is_users(self) -> bool:
+        """A fold is a loop that the user wrote, though the library has its name."""
+        return self.role == "defined" or (self.role == "library" and self.name in ("foldl", "foldr"))
+
     def __call__(self, *arguments: "Term") -> "App":
         return App(self, arguments)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from swarm.lab.compiler import function_name, function_source
 from swarm.lab.export import Export, Function, Node, Primitive, Role, Statement
 from swarm.lab.runtime import Machine
-from swarm.lab.terms import App, Claim, Constructor, Sort, Symbol, Term, Var, has_role, symbols
+from swarm.lab.terms import App, Claim, Constructor, Sort, Symbol, Term, Var, symbols
 from swarm.lab.values import Values
 
 
@@ -14,6 +14,12 @@ class Goal(NamedTuple):
     claim: Claim
     names: dict[Var, str]  # of all its variables, in the order of their binders
     invariants: tuple[Term, ...]
+    hidden: tuple[Term, ...] = ()  # terms under its binders, over variables of their own
+
+    @property
+    def terms(self) -> list[Term]:
+        """The likeliest to need a lemma first."""
+        return [self.claim.target, *self.hidden, *reversed(self.claim.hypotheses)]
 
 
 class Theory:
@@ -56,7 +62,8 @@ class Theory:
             self.symbols[symbol.id].equations = tuple(self.goal(equation).claim for equation in symbol.equations)
         for sort, samples in export.background:
             self.background[self.sorts[sort]] = [self.symbols[sample.symbol] for sample in samples]
-        return self.goal(export.statement)
+        hidden = tuple(self.goal(statement).claim.target for statement in export.hidden)
+        return self.goal(export.statement)._replace(hidden=hidden)
 
     def goal(self, statement: Statement) -> Goal:
         names = {Var(self.sorts[sort], number): name for number, (name, sort) in enumerate(statement.variables)}
@@ -104,4 +111,4 @@ def callees(symbol: Symbol) -> list[Symbol]:
 
 
 def is_about_user_code(*terms: Term) -> bool:
-    return any(has_role(symbol(), "defined") for symbol in symbols(*terms))
+    return any(symbol.is_users for symbol in symbols(*terms))

@@ -1,6 +1,9 @@
-"""Runs the steps with `each = "generalisation"`: they prove a goal from `{general}`, a stronger statement of it."""
+"""Runs the steps with `each = "generalisation"`: they prove a goal from `{general}`, a stronger statement of it.
 
-from collections.abc import Iterator, Sequence
+`{supports}` lists the rules that meet any hypotheses which the statement gained.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -44,17 +47,21 @@ class Generaliser:
         board = self._board
         avoid = [other.goal for other in statements_above(board, node)]
         lemmas = await propose(board, node, await self._lab.generalise(node.goal, context_of(board, node), avoid))
-        for rank, lemma in enumerate(lemmas):
+        supports = [lemma for lemma, conjecture in lemmas.items() if conjecture.use == "rewrite"]
+        for rank, lemma in enumerate(lemma for lemma in lemmas if lemma not in supports):
+            lists = {"general": [lemma], "supports": supports}
             later = cost + rank * self._policy.rank_cost
-            self._waiting[node].append(Move(("general", lemma), later, partial(self._use, node, steps, lemma, later)))
+            self._waiting[node].append(Move(("general", lemma), later, partial(self._use, node, steps, lists, later)))
         return self._policy.effort
 
-    async def _use(self, node: Node, steps: Sequence[SkillStep], lemma: Node, cost: float) -> int:
+    async def _use(
+        self, node: Node, steps: Sequence[SkillStep], lists: Mapping[str, Sequence[Node]], cost: float
+    ) -> int:
         effort = 0
         for entry in sorted(steps, key=lambda entry: entry.step.cost):
-            route, spent = await prove_assuming(self._board, node, entry, {"general": [lemma]}, cost)
+            route, spent = await prove_assuming(self._board, node, entry, lists, cost)
             effort += spent
             if route:
-                self._made.add(lemma)
+                self._made.update(lists["general"])
                 break
         return effort

@@ -152,6 +152,8 @@ def backgroundOf (type : Expr) : ExportM (Array Json) := withLocalDeclD `x type 
     samples := samples ++ #[← mkNumeral type 0, ← mkNumeral type 1, ← mkAdd x x, ← mkMul x x, ← mkLE x x]
   else if type.isAppOf ``List then
     samples := samples ++ #[← mkAppM ``HAppend.hAppend #[x, x], ← mkAppM ``List.reverse #[x]]
+  else if type.isAppOf ``Array then
+    samples := samples ++ #[← mkAppM ``HAppend.hAppend #[x, x], ← mkAppM ``Array.toList #[x]]
   let mut terms ← samples.mapM (exportTerm #[x])
   if let .const name levels := type.getAppFn then
     if isUsers (← getEnv) name || [``List, ``Option, ``Prod].contains name then
@@ -161,6 +163,25 @@ def backgroundOf (type : Expr) : ExportM (Array Json) := withLocalDeclD `x type 
         let ctor := mkAppN (.const ctor levels) type.getAppArgs
         terms := terms.push (← forallTelescopeReducing (← inferType ctor) fun xs _ => exportTerm xs (mkAppN ctor xs))
   return terms
+
+/-- The calls around users' functions that binders hide in these propositions, each over the variables that it mentions. -/
+def exportHidden (propositions : Array Expr) : ExportM (Array Json) := do
+  let (env, statics) := (← getEnv, (← read).statics)
+  let isUsersCall (e : Expr) := e.isApp && e.getAppFn.constName?.any fun name =>
+    isUsers env name && !env.isConstructor name && !isMatcherCore env name && !name.isInternalDetail
+  let found ← IO.mkRef (#[] : Array Json)
+  for proposition in propositions do
+    if (proposition.find? fun e => e.isLambda || (e.isForall && !e.isArrow)).isNone then continue
+    forEachExpr' proposition fun e => do
+      if (← found.get).size ≥ 24 || (← isProof e) then return false
+      unless isUsersCall e || e.getAppArgs.any isUsersCall do return true
+      if (← inferType e).isForall || isMatcherAppCore env e then return true
+      let mentioned := (← (collectFVars {} e).addDependencies).fvarSet
+      let binders := (← getLCtx).getFVars.filter fun x => mentioned.contains x.fvarId! && !statics.contains x
+      let statement ← exportStatement binders e
+      found.modify (·.push statement)
+      return (e.find? Expr.isLambda).isSome
+  found.get
 
 def readWire (statics : Array Expr) (wire : String) : MetaM Expr :=
   return (← ofExcept (Json.parse wire >>= ofWire)).instantiate statics
@@ -179,17 +200,19 @@ def exportGoal (params : Json) (goal : MVarId) : MetaM Json := withIntroduced go
   let binders ← locals.mapM fun x => do
     if statics.contains x then return if ← isType x then "type" else "instance"
     return if ← isProof x then "proof" else "value"
-  let action : ExportM (Json × Array Json) := do
+  let action : ExportM (Json × Array Json × Array Json) := do
     let statement ← exportStatement (locals.filter (!statics.contains ·)) (← goal.getType)
+    let facts ← (← locals.filterM (isProof ·)).mapM (inferType ·)
+    let hidden ← exportHidden (← (#[← goal.getType] ++ facts).mapM fun e => do zetaReduce (← instantiateMVars e))
     let mut background := #[]
     while background.size < (← get).types.size do
       let (id, type) := (← get).types[background.size]!
       background := background.push (toJson (id, ← try backgroundOf type catch _ => pure #[]))
-    return (statement, background)
+    return (statement, hidden, background)
   let known := Std.HashSet.ofArray (← ofExcept (params.getObjValAs? (Array String) "known"))
-  let ((statement, background), state) ← action.run { statics, ground := ← grounding statics } |>.run { known }
+  let ((statement, hidden, background), state) ← action.run { statics, ground := ← grounding statics } |>.run { known }
   return json% {
-    statement: $statement, binders: $binders, background: $background,
+    statement: $statement, hidden: $hidden, binders: $binders, background: $background,
     sorts: $(state.sorts), symbols: $(state.symbols), functions: $(state.functions) }
 
 end Swarm.Export
