@@ -1,0 +1,49 @@
+"""Memory through one long search for goals that are out of reach. Target: it stays level.
+
+python benchmarks/long_run.py [MINUTES]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from lean_project.memory import private_bytes
+
+SAMPLES = 15
+HARD = """\
+def collatz : Nat → Nat → Nat
+  | 0, n => n
+  | k + 1, n => if n ≤ 1 then n else collatz k (if n % 2 = 0 then n / 2 else 3 * n + 1)
+def orbit : Nat → List Nat → List Nat
+  | 0, xs => xs
+  | k + 1, xs => orbit k (xs.map (collatz 1) ++ xs.reverse)
+theorem ends (n : Nat) : ∃ k, collatz k (n + 1) = 1 := by sorry
+theorem all_end (xs ys : List Nat) (j : Nat) : ∃ k, ∀ x ∈ orbit j (xs ++ ys), collatz k x ≤ 1 := by sorry
+"""
+
+
+def main(minutes=30.0):
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "Hard.lean")
+        file.write_text(HARD, encoding="utf-8")
+        command = [sys.executable, "-m", "swarm", "prove", file, "--no-tui", "--timeout", str(minutes * 60)]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        started, totals = time.monotonic(), []
+        with subprocess.Popen(command, env={**os.environ, "SWARM_HOME": folder}, **quiet) as run:
+            while time.sleep(minutes * 60 / SAMPLES) or run.poll() is None:
+                totals.append(private_bytes(run.pid) / 2**20)
+                python, age = psutil.Process(run.pid).memory_info().rss / 2**20, (time.monotonic() - started) / 60
+                print(f"{age:5.1f} min {totals[-1]:6.0f} MiB, {python:4.0f} of them Python's", flush=True)
+    if len(totals) < SAMPLES - 1:
+        sys.exit("the search ended early, so this says nothing about a long run")
+    third = len(totals) // 3
+    print(f"peak of the last third over that of the middle: {max(totals[-third:]) / max(totals[third:-third]):.2f}x")
+
+
+if __name__ == "__main__":
+    main(*map(float, sys.argv[1:]))
