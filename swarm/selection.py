@@ -45,12 +45,20 @@ async def find_targets(paths: Iterable[str | PathLike[str]], report: Report) -> 
         else:
             found = [Target(Path(text))]
         for target in found:
+            _check_spelling(target.path)
             earlier = targets.setdefault(target.path.resolve(), target)
             lines = (*earlier.lines, *target.lines) if earlier.lines and target.lines else ()
             targets[target.path.resolve()] = Target(earlier.path, lines, earlier.is_named or target.is_named)
     in_projects = [path for path in targets if project_root(path)]
     order = dict.fromkeys([*await imports_between(in_projects, report), *targets])
     return [targets[path] for path in order]
+
+
+def _check_spelling(path: Path) -> None:
+    try:
+        f"{path.absolute()}{path.resolve()}".encode()
+    except UnicodeEncodeError as error:
+        raise BadInput(f"{path.absolute()}: the path is not UTF-8, or your locale is not; rename it") from error
 
 
 def select_holes(holes: Sequence[Hole], source: Source, target: Target, theorems: Sequence[str]) -> list[Hole]:

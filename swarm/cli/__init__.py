@@ -1,5 +1,6 @@
 """The `swarm` command. Each module here holds one command and imports what is heavy only when it runs."""
 
+import io
 import sys
 
 import typer
@@ -33,6 +34,8 @@ app.add_typer(library_app, name="library")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Lean's signs are in few locales but UTF-8
     try:
         app(prog_name="swarm")
     except Exception as error:

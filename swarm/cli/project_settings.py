@@ -1,5 +1,6 @@
 """A project's `swarm.toml`. It may come from a stranger, so it has no say in models, spending, axioms or output."""
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,6 +10,7 @@ from msgspec import Meta, Struct
 
 from lean_project.errors import BadInput
 from lean_project.lake import project_root
+from lemma_store.text import printable
 from swarm.cli.prove import MOST_WORKERS
 from swarm.find_adapter import named_adapters
 from swarm.settings import Settings
@@ -32,6 +34,8 @@ def with_project_settings(paths: Iterable[str], given: dict[str, object], *, is_
     if len(files) > 1:
         raise BadInput(f"{files[0]} and {files[1]} both apply; prove one project at a time")
     found = _read(files[0]) if files else {}
+    if found:
+        print(printable(f"Using the settings in {files[0]}"), file=sys.stderr)
     if is_bench or given.keys() & {"library", "use_library"}:
         found = {name: value for name, value in found.items() if name not in ("library", "use_library")}
     return Settings.given(found | given)

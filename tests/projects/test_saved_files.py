@@ -1,3 +1,4 @@
+import os
 import re
 
 from hypothesis import HealthCheck, Phase, example, given, settings
@@ -32,3 +33,17 @@ def test_proving_through_a_link_changes_no_byte_outside_the_holes(tmp_path_facto
     around = map(re.escape, template.split(HOLE))
     assert re.fullmatch(r"(?!sorry)[^\r\n]+".join(around), real.read_bytes().decode())
     assert link.is_symlink()
+
+
+def test_a_locale_without_leans_signs_still_gets_its_report(swarm, tmp_path):
+    (tmp_path / "File.lean").write_text("theorem α (n : Nat) : n ≤ n + 1 := sorry", encoding="utf-8")
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    result = swarm("prove", "File.lean", env=ascii_only)
+    assert result.returncode == 0
+    assert "proved \\u03b1" in result.stdout
+
+
+def test_a_path_that_is_not_utf_8_is_refused_by_name(swarm):
+    result = swarm("prove", os.fsdecode(b"caf\xe9.lean"))
+    assert result.returncode == 2
+    assert "the path is not UTF-8" in result.stderr
