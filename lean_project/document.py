@@ -44,6 +44,7 @@ class Helper:
     name: str
     signature: str
     goal: Goal
+    preamble: str = ""
 
     def named(self, name: str) -> "Helper":
         return replace(self, name=name)
@@ -140,7 +141,7 @@ class Document:
         if stated.goal is None:
             raise BadStatement(stated.error)
         self._remember(recipe, [stated.goal])
-        return Helper(stated.name, stated.signature, stated.goal)
+        return Helper(stated.name, stated.signature, stated.goal, stated.preamble)
 
     async def negate(self, goal: Goal) -> Goal:
         """The goal `¬ ∀ …` whose proof refutes this one."""

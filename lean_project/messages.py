@@ -54,6 +54,8 @@ class Gap(Struct, frozen=True, eq=False):
     goals: list[Goal]
     obstacle: str | None  # why no proof can fill it
     owner: str | None  # the declaration that it is in
+    cleared: list[str] = []  # section hypotheses that were taken out of its goals, as a proof may not use them
+    recursion: list[str] = []  # the `have`s, about its own theorem at smaller arguments, that its goal assumes
 
 
 class Command(Struct, frozen=True, eq=False):
@@ -107,6 +109,7 @@ class Stated(Struct):
     error: str = ""
     name: str = ""
     signature: str = ""  # what follows the name in `theorem`
+    preamble: str = ""  # the `open … in` and `omit … in` lines that the theorem needs
     goal: Goal | None = None
 
 

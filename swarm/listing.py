@@ -4,8 +4,9 @@ from lean_project.cache import Report
 from lean_project.lake import setup_file
 from lean_project.pool import open_pool
 from lean_project.source import Source
+from swarm.repair.jobs import find_jobs
 from swarm.results import FileResult, GoalResult, RunResult
-from swarm.selection import find_targets, select_holes
+from swarm.selection import Target, find_targets, select_holes
 from swarm.settings import Settings
 
 
@@ -13,7 +14,7 @@ async def list_holes(paths: list[str], settings: Settings, report: Report) -> Ru
     files = []
     async with open_pool(report) as pool:
         for target in await find_targets(paths, report):
-            if target.can_be_skipped():
+            if not settings.repair and target.can_be_skipped():
                 continue
             source = Source.read(target.path)
             async with pool.open(await setup_file(target.path, report), source) as document:
@@ -28,6 +29,12 @@ async def list_holes(paths: list[str], settings: Settings, report: Report) -> Ru
                     )
                     for hole in select_holes(document.holes, source, target, settings.theorems)
                 ]
+                if settings.repair and document.errors:
+                    goals += [
+                        job.result
+                        for job in await find_jobs(document, Target(target.path), settings.theorems)
+                        if job.is_broken
+                    ]
                 errors = [error.located(target.path) for error in document.errors]
                 files.append(FileResult(path=str(target.path), seconds=0, goals=goals, errors=errors))
     return RunResult(run="", files=files)

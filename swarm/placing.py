@@ -39,7 +39,7 @@ class Placer:
         self._refused: dict[Hole, str] = {}
 
     async def place(self, holes: Sequence[Hole]) -> Placed:
-        fills = [fill for hole in holes if (fill := self._fill(hole))]
+        fills = [await self._in_context(fill) for hole in holes if (fill := self._fill(hole))]
         verdict = await self._verdict(fills) if fills else None
         if verdict and not _passes(verdict, fills):
             fills = [kept for fill in fills if (kept := await self._fitted(fill))]
@@ -58,6 +58,17 @@ class Placer:
             return None
         script = self.scripts.for_gap([Case(node, node.goal) for node in nodes])
         return Fill(hole, script, tuple(self.scripts.lemmas(*nodes)))
+
+    async def _in_context(self, fill: Fill) -> Fill:
+        """Open with the tactics that make the goal in the file the one that was proved."""
+        gap = fill.hole.gap
+        if gap.cleared:
+            return replace(fill, script=f"clear {' '.join(gap.cleared)}\n{fill.script}")
+        if not gap.recursion:
+            return fill
+        plain = await self._fitted(fill)
+        self._refused.pop(fill.hole, None)
+        return plain or replace(fill, script="\n".join([*gap.recursion, fill.script]))
 
     def edits(self, fills: Sequence[Fill]) -> list[Edit]:
         helpers: dict[Command, dict[Node, None]] = {}

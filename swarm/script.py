@@ -50,7 +50,8 @@ class Scripts:
 
     def theorem(self, lemma: Node) -> str:
         assert lemma.helper
-        return theorem_text(lemma.name, lemma.helper.signature, self.for_gap([Case(lemma, lemma.goal)]))
+        script = self.for_gap([Case(lemma, lemma.goal)])
+        return lemma.helper.preamble + theorem_text(lemma.name, lemma.helper.signature, script)
 
     def for_gap(self, cases: list[Case]) -> str:
         """One script for all the goals that reach a `sorry`."""

@@ -5,6 +5,7 @@ import anyio
 from lean_project.document import BadStatement
 from lemma_store import events
 from swarm.coordinator import Coordinator
+from swarm.local_lemmas import local_lemma
 
 POLL_SECONDS = 0.1
 RAISE_FACTOR = 4
@@ -57,4 +58,8 @@ async def _obey_on_node(
                 coordinator.favour(lemma, RAISE_FACTOR)
                 board.emit(events.Notice(f"the search now works on {lemma.name} too"))
             except BadStatement as error:
+                if have := await local_lemma(board, node, "helper", statement):
+                    await board.attempt(node, have, by=USER, step=USER)
+                    board.emit(events.Notice("that cannot be stated before the declaration, so it is a `have`"))
+                    return
                 board.emit(events.Attempted(node.id, USER, USER, statement, "failed", 0, error=str(error)))

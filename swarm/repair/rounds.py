@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import dedent
 
+import anyio
 import msgspec
 
 from lean_project.document import Document, Hole
@@ -30,7 +31,8 @@ async def repair(
     """The result, the new text and the seconds that were not search; or None if nothing is broken."""
     setup, settings = await setup_file(target.path, run.report), run.settings
     async with run.pool.open(setup, source, settings.timeout) as document:
-        jobs = await find_jobs(document, target, settings.theorems) if document.errors else []
+        with anyio.fail_after(settings.timeout):
+            jobs = await find_jobs(document, target, settings.theorems) if document.errors else []
     if not any(job.is_broken for job in jobs):
         return None
     if destination:

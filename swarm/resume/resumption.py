@@ -10,11 +10,13 @@ from filelock import FileLock, Timeout
 
 from lean_project.errors import BadInput
 from lemma_store import events
-from lemma_store.journal import Journal
+from lemma_store.journal import Journal, list_runs
 from swarm.home import runs_folder
 from swarm.resume.past import Past
 from swarm.selection import Target
 from swarm.settings import Settings
+
+RESUMABLE = ("prove", "bench")
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,13 @@ class Resumption:
     @classmethod
     def find(cls, run: str | None, changes: Mapping[str, object]) -> "Resumption":
         """`changes` are settings that hold from now on. Raises `NoSuchRun` or `BadInput`."""
-        with Journal.open(runs_folder().absolute(), run) as journal:
+        folder = runs_folder().absolute()
+        with Journal.open(folder, run or _latest(folder)) as journal:
             starts, resumes = journal.read_only(events.RunStarted), journal.read_only(events.RunResumed)
         if not starts:
             raise BadInput(f"run {journal.run} was killed before it began; start it again")
-        if starts[0].command not in ("prove", "bench"):
-            raise BadInput(f"run {journal.run} is of `swarm {starts[0].command}`; only prove and bench runs resume")
+        if (command := starts[0].command) not in RESUMABLE:
+            raise BadInput(f"run {journal.run} is of `swarm {command}`; repeat that command to go on")
         settings = msgspec.json.decode(resumes[-1].settings if resumes else starts[0].settings)
         return cls(journal.path, starts[0], Settings.given({**settings, **changes}))
 
@@ -57,3 +60,12 @@ class Resumption:
                 yield past
         finally:
             lock.release()
+
+
+def _latest(folder: Path) -> str | None:
+    """The last run that is not known to be of another command."""
+    for run in reversed(list_runs(folder)):
+        with Journal(folder / f"{run}.db") as journal:
+            if all(started.command in RESUMABLE for started in journal.read_only(events.RunStarted)):
+                return run
+    return None

@@ -66,7 +66,7 @@ async def _subject(submission: Submission, part: Part) -> Node | None:
         named = [hole for hole in _holes_named(submission, part) if hole in submission.frontier.holes]
         if len(named) > 1:
             raise Refusal(f"`{part.name}` has several holes. Send tactics for each: {', '.join(map(label, named))}.")
-        return named[0] if named else await submission.state(part.name, part.signature)
+        return named[0] if named else await submission.state(part.name, part.signature, part.script)
     if part.kind == "other":
         submission.remarks.append(f"Ignored, as only theorems are read: {one_line(part.name)[:80]}")
     elif not part.known:
@@ -77,6 +77,8 @@ async def _subject(submission: Submission, part: Part) -> Node | None:
 async def _apply_restatement(submission: Submission) -> None:
     """Models often prove the goal under a name of their own."""
     target = submission.target
+    if submission.haves and target not in submission.routes:
+        await submission.prove(target, Part("script", "", "", "sorry", False, frozenset()))
     for lemma in list(submission.routes):
         if lemma.kind == "lemma" and lemma.key == target.key and target not in submission.routes:
             script = f"apply {lemma.name} <;> assumption"

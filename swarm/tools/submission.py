@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import msgspec
+
 from lean_project import reading
 from lean_project.document import BadStatement
 from lean_project.messages import Attempt
@@ -10,6 +12,7 @@ from swarm.agents.briefing import joined, state
 from swarm.agents.desk import Desk
 from swarm.agents.showing import headline, in_full, label, lean_message, one_line, verdict
 from swarm.lab.messages import Tested
+from swarm.local_lemmas import local_lemma
 from swarm.plan import Node, Route
 from swarm.tools.toolbox import Refusal
 
@@ -27,6 +30,7 @@ class Submission:
         self.remarks = list(remarks)
         self.routes: dict[Node, Route | None] = {}  # for each goal that the code is about, what Lean accepted
         self.errors: dict[Node, str] = {}
+        self.haves: list[str] = []  # the lemmas that can be stated only inside the target's proof
 
     async def read(self, code: str) -> list[Part]:
         found = await reading.read(self.board.document, self.target.goal, code)
@@ -40,11 +44,15 @@ class Submission:
             self.remarks.append(f"This file does not have the tactic {lacking}. Each use was read as `sorry`.")
         return found.parts
 
-    async def state(self, name: str, statement: str) -> Node | None:
+    async def state(self, name: str, statement: str, script: str | None = None) -> Node | None:
         try:
             lemma = await self.board.propose(statement, near=self.target, name=name or "helper", by=self.desk.name)
         except BadStatement as error:
             self.desk.names.pop(name, None)
+            if script and (have := await local_lemma(self.board, self.target, name, statement, script)):
+                self.haves.append(have)
+                self.remarks.append(f"`{name}` needs the goal's context, so it is a `have` at the start of its proof.")
+                return None
             self.remarks.append(f"The statement of `{name}` is refused: {lean_message(str(error))}")
             return None
         self.desk.names[name] = lemma
@@ -59,6 +67,8 @@ class Submission:
         if part.error and node.is_open:
             self.errors[node] = f"Lean cannot parse its proof. {part.error}"
             self.frontier.failed(node, f"{self.desk.name}: a syntax error")
+        if node is self.target and self.haves:
+            part = msgspec.structs.replace(part, script="\n".join([*self.haves, part.script]))
         if not node.is_open or part.script == "sorry":
             return
         self.desk.take([node])

@@ -82,11 +82,17 @@ private def quotedNames (faults : Array Fault) : List String :=
   let quoted := faults.toList.flatMap fun fault => (fault.text.splitOn "`").zipIdx.filter (·.2 % 2 == 1) |>.map (·.1)
   (quoted.filter fun word => !word.isEmpty && word.all isIdRest).eraseDups.take 6
 
+private def valuePath (path : List Syntax) : List Syntax :=
+  path.getLast?.elim [] fun value => if value.isOfKind ``Parser.Command.declValSimple then [value[1], value] else [value]
+
 /-- Cuts out the smallest piece that helps, error by error. Goals left unsolved come last, the innermost first. -/
 private partial def narrow (draft : Draft) : RepairM (Option Draft) := do
   let faults := draft.faults.qsort (·.start < ·.start)
   let some fault := faults.find? (!·.isUnsolved) <|> faults.back? | return some draft
   let path := pathTo draft.step.stx fault.start fault.stop
+  -- Time-outs, the kernel's errors and a failed termination check are reported at the declaration's name.
+  let last := stopOf draft.step.stx - 1
+  let path := if path.isEmpty then valuePath (pathTo draft.step.stx last last) else path
   for cut in cuts (← fileEnv) draft.input.fileMap path fault.isUnsolved (quotedNames faults) do
     if let some next ← tryCut draft cut fault.start then return ← narrow next
   return none

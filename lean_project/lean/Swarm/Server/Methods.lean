@@ -62,7 +62,11 @@ def «open» (describe : Describe) (request : Request) : IO Json := do
     let workspace := { document, goals := ← IO.mkRef {}, helpers := ← IO.mkRef {} }
     let limits ← request.limits
     let commands ← document.commands.mapM fun command => do
-      let gaps ← command.gaps.mapM fun gap => publishGap describe workspace limits s!"h{gap.start}" gap (whole := true)
+      let gaps ← command.gaps.mapM fun gap => do
+        let (gap, cleared) ← gap.withoutSpareHypotheses command
+        let (gap, recursion) ← gap.withRecursion command <|> pure (gap, #[])
+        let published ← publishGap describe workspace limits s!"h{gap.start}" gap (whole := true)
+        return published.mergeObj (json% { cleared: $cleared, recursion: $recursion })
       return json% {
         after: $(command.after), start: $(command.start), stop: $(command.stop), name: $(command.name), gaps: $gaps,
         "namespace": $(command.before.state.scopes.head!.currNamespace.components.map toString),
@@ -113,7 +117,8 @@ def state (describe : Describe) (request : Request) : IO Json := do
     catch error => return json% { error: $(toString error) }
   workspace.helpers.modify (·.insert save stated.helper)
   return json% {
-    name: $(stated.name), signature: $(stated.signature), goal: $(← publish describe workspace limits save stated.goal (whole := true)) }
+    name: $(stated.name), signature: $(stated.signature), preamble: $(stated.preamble),
+    goal: $(← publish describe workspace limits save stated.goal (whole := true)) }
 
 def negate (describe : Describe) (request : Request) : IO Json := do
   let (goal, limits) := (← request.goal, ← request.limits)

@@ -1,4 +1,4 @@
-import Swarm.Server.Document
+import Swarm.Server.Surroundings
 
 /-! Helper lemmas: from text to a goal, and from a goal to text. -/
 
@@ -35,19 +35,34 @@ structure Stated where
   helper : Helper
   name : String
   signature : String
+  /-- Lines to put before the theorem. -/
+  preamble : String
   goal : NamedGoal
 
 /-- Elaborates the statement as the `private theorem` that it would be in the file. `unique` names it until then. -/
 def stateHelper (document : Document) (scope : Scope) (unique wanted statement : String) (cancel? : Option IO.CancelToken) :
     IO Stated := do
   let signature ← IO.ofExcept (asSignature scope.before statement)
-  let input := Parser.mkInputContext s!"private theorem {unique} {signature} := by sorry" "statement"
-  let (step, command) ← elaborateCommand input { scope.before with parser := {} } 0 cancel?
-  if let some error := step.messages.toList.find? (·.severity == .error) then throw (IO.userError (← error.data.toString))
+  let stateAt (state : Command.State) (preamble : String) : IO (String × Command) := do
+    let input := Parser.mkInputContext s!"{preamble}private theorem {unique} {signature} := by sorry" "statement"
+    let (step, command) ← elaborateCommand input { state, parser := {} } 0 cancel?
+    if let some error := step.messages.toList.find? (·.severity == .error) then throw (IO.userError (← error.data.toString))
+    return (preamble, command)
+  let (state, opens) := (scope.before.state, document.opensAt scope)
+  let section_ := state.scopes.head!
+  -- A statement that needs no section variable must not be given the included ones.
+  let omitting : IO String := do
+    if section_.includedVars.isEmpty then return ""
+    let bare := { section_ with varDecls := #[], varUIds := #[], includedVars := [], opts := section_.opts.setBool `autoImplicit false }
+    discard <| stateAt { state with scopes := bare :: state.scopes.tail } opens
+    return s!"omit {" ".intercalate (section_.includedVars.map (toString ·.eraseMacroScopes)).eraseDups} in\n"
+  let omits ← omitting <|> pure ""
+  let (preamble, command) ← try stateAt state (opens ++ omits) catch error =>
+    if opens.isEmpty then throw error else stateAt state omits <|> throw error
   let #[{ goals := #[goal], owner := some name, .. }] := command.gaps
     | throw (IO.userError "a statement must be a proposition with no `sorry` in it")
   let some info := command.env.findConstVal? name | throw (IO.userError "the statement declares nothing")
-  return { helper := { info, env := command.env }, name := unusedName document scope wanted, signature, goal }
+  return { helper := { info, env := command.env }, name := unusedName document scope wanted, signature, preamble, goal }
 
 def statementOptions (options : Options) : Options :=
   options.setBool `pp.funBinderTypes true |>.setBool `pp.proofs true |>.setBool `pp.coercions.types true
