@@ -12,7 +12,7 @@ from lean_project.messages import Goal
 from lean_project.server import Lost, Refused
 from swarm.lab.connection import Connection, LabStopped
 from swarm.lab.export import Export
-from swarm.lab.messages import Explore, Generalise, Load, Proposal, Request, Start, Test, Tested, Use
+from swarm.lab.messages import Explore, Generalise, Load, Proposal, Request, Sift, Start, Test, Tested, Use
 from swarm.lab.policy import LabPolicy
 
 T = TypeVar("T")
@@ -54,6 +54,10 @@ class Lab:
     ) -> list[Conjecture]:
         """Statements that each imply the goal, or one of its conjuncts."""
         return await self._conjectures(Generalise, goal, context, avoid)
+
+    async def sift(self, goal: Goal) -> list[int]:
+        """The positions of the conjuncts that survive testing, in a goal `a ∧ b ∧ … ∧ True`."""
+        return await self._ask(goal, [], lambda: Sift(goal.id), list[int]) or []
 
     async def close(self) -> None:
         await self._connection.stop()

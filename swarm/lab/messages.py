@@ -40,7 +40,11 @@ class Generalise(Struct, tag=True):
     avoid: list[str]
 
 
-Request = Start | Load | Test | Explore | Generalise
+class Sift(Struct, tag=True):
+    goal: str
+
+
+Request = Start | Load | Test | Sift | Explore | Generalise
 
 
 class Counterexample(Struct, frozen=True):

@@ -11,6 +11,7 @@ from swarm.reuse.keeper import Keeper
 from swarm.workers.explorer import Explorer
 from swarm.workers.generaliser import Generaliser
 from swarm.workers.indexer import Indexer
+from swarm.workers.invariants import InvariantFinder
 from swarm.workers.librarian import Librarian
 from swarm.workers.prover import Prover
 from swarm.workers.refuter import Refuter
@@ -30,6 +31,7 @@ async def open_workers(board: Board) -> AsyncIterator[list[Worker]]:
             Refuter(board, lab),
             Explorer(board, lab, steps),
             Generaliser(board, lab, steps),
+            InvariantFinder(board, lab, steps),
         ]
         async with Keeper(board).keeping():
             yield workers

@@ -2,6 +2,7 @@ import Swarm.Channel
 import Swarm.Server.Mend
 import Swarm.Server.Methods
 import Swarm.Server.Threads
+import Swarm.Loop
 import Swarm.Reuse
 import Swarm.Export.Render
 import Swarm.Offer.Arithmetic
@@ -24,6 +25,7 @@ def describe : Methods.Describe := fun document scope survey => do
     Offer.definitions,
     Offer.induction,
     Offer.arithmetic,
+    Loop.offer,
     Offer.theorems document.theorems scope.before.state.env isUnproved]
   -- A goal too odd for one part is still worth the others.
   parts.foldlM (init := {}) fun offer part => tryCatchRuntimeEx (return offer ++ (← part survey)) fun _ => pure offer
@@ -35,6 +37,8 @@ def methods : List (String × (Request → IO Json)) := Reuse.methods ++ [
   ("run", Methods.run describe),
   ("state", Methods.state describe),
   ("negate", Methods.negate describe),
+  ("loop_goal", Methods.derive describe Loop.derived),
+  ("loop_statement", Loop.statementText),
   ("elaborate", Methods.elaborate),
   ("export_goal", query Export.exportGoal),
   ("render_statements", query Export.renderStatements),

@@ -81,7 +81,7 @@ def isolate (scope : Scope) (goal : MVarId) : MetaM (Except String NamedGoal) :=
   if closed.hasSyntheticSorry then return .error "its goal has an error"
   let used := (collectLevelParams {} closed).params
   setMCtx ((← getMCtx).levelMVarToParam used.contains (fun _ => false) closed).mctx
-  let (named, names) ← nameHypotheses copy
+  let (named, names) ← nameHypotheses copy tag
   return .ok { goal := ← Goal.save scope named, names, tag }
 
 /-- What was in force at a `sorry`. An info tree's own context is from later, and may hold the finished theorem. -/

@@ -30,14 +30,16 @@ def conventionalName (hint : Name) (type : Expr) : MetaM String := do
   return if head == ``Nat then "n" else if head == ``Array || (info.isRec && info.numParams > 0) then "xs" else "x"
 
 /-- Names the inaccessible hypotheses, as `rename_i` would with the returned names. -/
-def nameHypotheses (goal : MVarId) : MetaM (MVarId × Array Name) := goal.withContext do
+def nameHypotheses (goal : MVarId) (tag : Name) : MetaM (MVarId × Array Name) := goal.withContext do
   let locals ← visibleLocals
   let mut lctx ← getLCtx
   let mut taken := locals.map (·.userName)
   let mut names := #[]
   for decl in locals do
     if decl.userName.hasMacroScopes || (lctx.findFromUserName? decl.userName).any (·.fvarId != decl.fvarId) then
-      let name ← freshName (← conventionalName decl.userName decl.type) taken
+      -- The induction principle of `Nat` gives its hypothesis no name.
+      let hint := if decl.userName.eraseMacroScopes == `a && (`succ).isSuffixOf tag then `ih else decl.userName
+      let name ← freshName (← conventionalName (if ← isProp decl.type then hint else decl.userName) decl.type) taken
       lctx := lctx.setUserName decl.fvarId name
       taken := taken.push name
       names := names.push name

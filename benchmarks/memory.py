@@ -1,0 +1,53 @@
+"""Memory of all of a run's processes (proportional set size) on a goal that stays open.
+
+python benchmarks/memory.py            eight workers against one. Target: at most 1.5x
+python benchmarks/memory.py MINUTES    one long run, sampled as it goes
+"""
+
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+from timing import SWARM, scratch
+
+# True, rich in inductions and lemmas, and out of reach.
+HARD = """\
+def step (n : Nat) : Nat := if n % 2 = 0 then n / 2 else 3 * n + 1
+def steps : Nat → Nat → List Nat
+  | 0, _ => []
+  | k + 1, n => n :: steps k (step n)
+def occurs (x : Nat) : List Nat → Bool
+  | [] => false
+  | y :: ys => x == y || occurs x ys
+theorem hard (n m : Nat) (xs : List Nat) : ∃ k, occurs 1 (xs ++ steps (k + m) (n + 1)) = true := by
+  sorry
+"""
+
+
+def samples(folder, seconds, *options):
+    (folder / "Hard.lean").write_text(HARD, encoding="utf-8")
+    command = [*SWARM, "bench", "Hard.lean", "--timeout", str(seconds), *options]
+    found = []
+    with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        while run.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                found.append(sum(each.memory_full_info().pss for each in (run, *run.children(recursive=True))) / 2**20)
+            time.sleep(max(0.25, seconds / 200))
+    return found
+
+
+def main(minutes):
+    with scratch() as folder:
+        if minutes:
+            found = samples(folder, 60 * minutes)
+            peaks = (max(found[len(found) * i // 6 : len(found) * (i + 1) // 6]) for i in range(6))
+            print("peak MiB in each sixth of the run:", *map(round, peaks))
+        else:
+            one, eight = (max(samples(folder, 15, "--workers", workers)) for workers in "18")
+            print(f"one worker {one:.0f} MiB, eight {eight:.0f} MiB: {eight / one:.2f}x (target: at most 1.5x)")
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]) if len(sys.argv) > 1 else 0)
