@@ -4,7 +4,7 @@ Lean guesses facts about the loop's state. The lab keeps those that hold in the 
 that a round cannot be shown to keep is dropped until the rest keep each other (the Houdini algorithm), and then any
 that the proof can do without.
 
-It runs the steps with `each = "invariant"`. One with `{invariant}` uses the lemma; the others prove obligations.
+It runs the steps with `each = "invariant"`. Those with `{invariant}` use the lemma; the others prove obligations.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ from swarm.workers.worker import Move
 class InvariantPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     effort: int = 400  # that testing the guesses counts for, in heartbeats
     most_facts: int = 24  # tested facts that are put to proof
-    trimming: int = 8000  # heartbeats for dropping facts that are not needed
+    trimming: int = 6000  # heartbeats for dropping facts that are not needed
 
 
 class InvariantFinder:
@@ -44,13 +44,13 @@ class InvariantFinder:
         self._asked.add(node)
         loop = next((choice for choice in node.goal.choices if choice.kind == "loop"), None)
         steps = applicable(self._steps, node) if loop else []
-        use = next((entry for entry in steps if "invariant" in slots_of(entry.step.tactic)), None)
-        if loop and use and self._made.isdisjoint((node, *self._board.plan.above(node))):
-            obligations = _Obligations(self._board, node, [entry for entry in steps if entry is not use])
+        uses = [entry for entry in steps if "invariant" in slots_of(entry.step.tactic)]
+        if loop and uses and self._made.isdisjoint((node, *self._board.plan.above(node))):
+            obligations = _Obligations(self._board, node, [entry for entry in steps if entry not in uses])
             name = f"{loop.slots['function']}_spec"
-            yield Move("invariant", use.step.cost, partial(self._find, node, name, use, obligations))
+            yield Move("invariant", uses[0].step.cost, partial(self._find, node, name, uses, obligations))
 
-    async def _find(self, node: Node, name: str, use: SkillStep, obligations: "_Obligations") -> int:
+    async def _find(self, node: Node, name: str, uses: Sequence[SkillStep], obligations: "_Obligations") -> int:
         board, policy = self._board, self._policy
         try:
             tested = await self._lab.sift(await board.document.derive(node.goal, "loop_goal"))
@@ -63,18 +63,21 @@ class InvariantFinder:
         except (Lost, Refused, BadStatement):
             return policy.effort + obligations.effort
         self._made.add(lemma)
-        result = await board.attempt(
-            node,
-            Tactic.from_template(use.step.tactic, {"invariant": lemma.name}, node.goal.lists),
-            by=board.run.worker_name(),
-            step=use.name,
-            group=use.group,
-            lemmas=[lemma],
-            heartbeats=use.step.heartbeats,
-            cost=use.step.cost,
-        )
-        if result.route:
-            result.route.supersedes = use.step.supersedes
+        for use in uses:
+            result = await board.attempt(
+                node,
+                Tactic.from_template(use.step.tactic, {"invariant": lemma.name}, node.goal.lists),
+                by=board.run.worker_name(),
+                step=use.name,
+                group=use.group,
+                lemmas=[lemma],
+                heartbeats=use.step.heartbeats,
+                closes=use.step.closes,
+                cost=use.step.cost,
+            )
+            if result.route:
+                result.route.supersedes = use.step.supersedes
+                break
         return policy.effort + obligations.effort
 
 
