@@ -32,13 +32,15 @@ CALLS = 60
 CROWD = 32
 
 
-async def milliseconds(action: Callable[[int], Awaitable[object]]) -> float:
-    times = []
+async def milliseconds(action: Callable[[int], Awaitable[object]]) -> tuple[float, float]:
+    """The medians of a call's time, and of this process's CPU time in it."""
+    walls, cpus = [], []
     for number in range(CALLS):
-        started = time.perf_counter()
+        wall, cpu = time.perf_counter(), time.process_time()
         await action(number)
-        times.append(time.perf_counter() - started)
-    return 1000 * statistics.median(times)
+        walls.append(time.perf_counter() - wall)
+        cpus.append(time.process_time() - cpu)
+    return 1000 * statistics.median(walls), 1000 * statistics.median(cpus)
 
 
 async def tool_calls(folder: Path) -> None:
@@ -64,8 +66,11 @@ async def tool_calls(folder: Path) -> None:
                     lambda n: client.call_tool("check", {"code": "omega", "goal": holes[CALLS + n].id})
                 )
         assert team.is_done
-        print(f"Lean's own time for the proof: {lean:.1f} ms")
-        print(f"`check` adds {direct - lean:.1f} ms in process, and {remote - lean:.1f} ms over MCP (target: under 10)")
+        print(f"Lean's own time for the proof: {lean[0]:.1f} ms")
+        for way, (wall, cpu) in ("in process", direct), ("over MCP, client included", remote):
+            print(
+                f"`check` {way} adds {wall - lean[0]:.1f} ms (target: under 10), {cpu - lean[1]:.1f} ms of it Python's"
+            )
         heard = 0
         for number in range(20):
             await ann.call("check", {"code": f"theorem news{number} : {number} = {number} := rfl"})

@@ -110,7 +110,10 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        size = int(self.headers["Content-Length"])
+        if len(sent := self.rfile.read(size)) < size:  # the caller was cancelled
+            return
+        body = json.loads(sent)
         request = Request(self.path, self.headers.get("Authorization", ""), body)
         self.server.requests.append(request)
         try:

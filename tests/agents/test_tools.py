@@ -248,6 +248,15 @@ async def test_a_goal_that_keeps_failing_takes_more_agents_and_talk_is_limited(r
         assert ["limit" in reply for reply in replies[-2:]] == [False, True]
 
 
+async def test_a_library_lemma_is_pulled_only_where_it_means_something(room):
+    async with room() as here:
+        await here.agent("ann")("check", code=APPEND + BY_APPEND)
+    async with room() as here:
+        assert BY_APPEND in await here.agent("bob")("pull", name="total_append")
+    async with room("theorem other : 1 = 1 := sorry\n") as here:
+        assert "total_append" not in await here.agent("bob")("search", query="total append")
+
+
 async def test_notes_outlast_a_run_unless_there_is_no_library(room):
     async with room() as here:
         await here.agent("ann")("note", insight="Zebras want a stronger invariant.")

@@ -73,7 +73,7 @@ def record (request : Request) : IO Json := do
 /-- The text in this goal's names, or null if one of the definitions that it `needs` is missing or has changed. -/
 def translate (params : Json) (goal : MVarId) : MetaM Json := do
   let near ← beneath (← closedType goal)
-  if ← (← field params "needs" : Array Definition).anyM (Option.isNone <$> locate near ·) then return .null
+  if ← (← field params "needs" : Array Definition).anyM (Option.isNone <$> locate near ·) then return ""
   toJson <$> Spelling.translate near (← field params "is_script") (← field params "text") (← field params "spellings")
     (← field params "renames")
 
