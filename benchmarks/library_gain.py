@@ -41,6 +41,9 @@ def main(paths: list[str], timeout: float, heartbeats: int | None) -> None:
         shared, shared_heartbeats = run(paths, Settings.given({**budget, "library": str(Path(folder, "shared.db"))}))
     both = sorted(alone.keys() & shared.keys())
     print(f"{'':32}{'empty':>10}{'shared':>10}{'gain':>8}")
+    for path in both:
+        spent = f"{alone_heartbeats[path]} and {shared_heartbeats[path]} heartbeats"
+        print(f"{Path(path).name:32}{alone[path].seconds:9.1f}s{shared[path].seconds:9.1f}s{'':8}   {spent}")
     print(f"{'solved':32}{len(alone):10}{len(shared):10}{'':8}   target: no fewer")
     for name, note, before, after in (
         ("seconds", "target: 2x", *(sum(files[path].seconds for path in both) for files in (alone, shared))),

@@ -55,3 +55,19 @@ def test_our_sha256_agrees_with_hashlib_around_each_block_boundary(plain_lean, t
     (tmp_path / "Hash.lean").write_text((SOURCES / "Swarm/Sha256.lean").read_text("utf-8") + program, "utf-8")
     expected = [hashlib.sha256(("≤" + "a" * n).encode()).hexdigest() for n in lengths]
     assert plain_lean(tmp_path / "Hash.lean").stdout.split() == expected
+
+
+@pytest.mark.parametrize("module", ["Shapes", "Mathlib"])
+async def test_imported_definitions_count_by_content(open_board, plain_lean, tmp_path, monkeypatch, module):
+    async def imported(folder, definitions):
+        folder.mkdir()
+        (folder / f"{module}.lean").write_text(definitions, encoding="utf-8")
+        assert plain_lean("-o", f"{module}.olean", f"{module}.lean", cwd=folder).returncode == 0
+        monkeypatch.setenv("LEAN_PATH", str(folder))
+        return await identity(open_board, f"import {module}\nopen First\n{THEOREM}")
+
+    local = await identity(open_board, DEFINITIONS + THEOREM)
+    first = await imported(tmp_path / "first", DEFINITIONS)
+    assert (first == local) == (module != "Mathlib")
+    assert first == await imported(tmp_path / "again", f"def other := 1\n{DEFINITIONS}")
+    assert first != await imported(tmp_path / "changed", DEFINITIONS.replace("ys => ys", "_ => .nil"))

@@ -11,8 +11,10 @@ Equal keys only ever suggest a proof. Lean checks it again where it is used, so 
 namespace Swarm.Identity
 open Lean Meta
 
-def isCore (env : Environment) (name : Name) : Bool :=
-  env.getModuleIdxFor? name |>.any fun index => [`Init, `Std, `Lean].contains env.header.modules[index.toNat]!.module.getRoot
+private def isFrom (libraries : List Name) (env : Environment) (name : Name) : Bool :=
+  env.getModuleIdxFor? name |>.any fun index => libraries.contains env.header.modules[index.toNat]!.module.getRoot
+
+def isCore := isFrom [`Init, `Std, `Lean]
 
 /-- The last part of a name, which stays when its declaration moves to another namespace or becomes private. -/
 def baseName (name : Name) : String :=
@@ -83,7 +85,23 @@ private partial def listing (group : List Name) (terms : List Expr) : MetaM List
   let write : ListingM Unit := terms.forM fun term => do discard <| line s!"term {← list group (← eraseProofs term)}"
   return (← write.run {}).2
 
+/--
+Thousands of definitions lie beneath a statement about the reals, and nobody renames them. So those of Mathlib go by
+their names and the hashes that Lean keeps with each term, which takes no type inference.
+-/
+private partial def hashedContent (info : ConstantInfo) : MetaM String := do
+  let env ← getEnv
+  let terms ← match info with
+    | .inductInfo type => (type.all ++ type.ctors).mapM fun name => (·.type) <$> getConstInfo name
+    | .defnInfo { safety := .safe, type, value, .. } => pure [type, value]
+    | _ => pure [info.type]
+  let group := if let .inductInfo type := info then type.all else []
+  let inside := terms.flatMap (·.getUsedConstants.toList) |>.filter fun name =>
+    !group.contains name && !isCore env name && !wasOriginallyTheorem env name
+  return s!"{info.name} {terms.map (·.hash)} {(← inside.mapM digest).map hash}"
+
 private partial def content (info : ConstantInfo) : MetaM String := do
+  if isFrom [`Mathlib] (← getEnv) info.name then return ← hashedContent info
   let text (group : List Name) (terms : List Expr) := (·.text) <$> listing group terms
   match info with
   | .inductInfo type =>
