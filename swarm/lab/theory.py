@@ -6,7 +6,7 @@ from typing import NamedTuple
 from swarm.lab.compiler import function_name, function_source
 from swarm.lab.export import Export, Function, Node, Primitive, Role, Statement
 from swarm.lab.runtime import Machine
-from swarm.lab.terms import App, Claim, Constructor, Sort, Symbol, Term, Var, symbols
+from swarm.lab.terms import App, Claim, Constructor, Sort, Symbol, Term, Var, has_role, symbols
 from swarm.lab.values import Values
 
 
@@ -86,7 +86,9 @@ class Theory:
             if sort.shape == shape and symbol.role == role
         )
 
-    def equation(self, left: Term, right: Term) -> App:
+    def equation(self, left: Term, right: Term) -> Term:
+        if left.sort.shape == "prop" and has_role(right, "true", "false"):
+            return self.asserting(left, has_role(right, "true"))
         role = "iff" if left.sort.shape == "prop" else "eq"
         return next(symbol for symbol in self.background[left.sort] if symbol.role == role)(left, right)
 

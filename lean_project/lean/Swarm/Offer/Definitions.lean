@@ -37,6 +37,9 @@ def definitions (survey : Survey) : MetaM Offer := do
     penalty := if definition.loops then 0 else 2 : Choice }
   let visible := named (#[survey.target] ++ survey.hypotheses.map (·.type))
   let methods ← (← methods survey).mapM spell
+  -- `grind` takes an inductive predicate to mean its rules, and cases on it.
+  let predicates ← (← survey.vocabulary.constants.toArray.filterM fun name =>
+    isInductivePredicate name <&&> return !isClass (← getEnv) name).mapM spell
   return {
     traits := traitsOf [
       ("definitions", !all.isEmpty), ("recursive", all.any (·.isRecursive)),
@@ -44,7 +47,7 @@ def definitions (survey : Survey) : MetaM Offer := do
     lists := #[
       ("definitions", (← spelled (all.filter (!·.loops))) ++ methods),
       -- `grind` refuses reducible definitions, which it unfolds by itself.
-      ("equations", ← spelled (← all.filterM fun d => return !(← isReducible d.name))),
+      ("equations", (← spelled (← all.filterM fun d => return !(← isReducible d.name))) ++ predicates),
       ("wrappers", (← spelled (all.filter fun d => !d.isRecursive && d.matched.isEmpty)) ++ methods)]
     choices := unfoldings ++ (← imported survey) }
 
