@@ -35,6 +35,7 @@ class Lab:
         self._start = Start(policy, seed)
         self._report = report
         self._connection = Connection(policy.seconds)
+        self._lives = policy.restarts + 1
         self._turn = anyio.Lock()
         self._known: list[str] = []
         self._wires: dict[str, str] = {}
@@ -85,6 +86,8 @@ class Lab:
         self, subject: Goal, others: Sequence[Goal], request: Callable[[], Request], reply: type[T]
     ) -> T | None:
         async with self._turn:
+            if not self._lives:
+                return None
             try:
                 if not self._connection.is_running:
                     self._known, self._loaded = [], {}
@@ -96,7 +99,8 @@ class Lab:
                 if self._loaded[subject.id]:
                     return await self._connection.ask(request(), reply)
             except LabStopped as error:
-                self._report(str(error))
+                self._lives -= 1
+                self._report(str(error) if self._lives else f"{error}\nNothing more is tested in this file.")
         return None
 
     async def _load(self, goal: Goal) -> None:

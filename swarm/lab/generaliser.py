@@ -48,7 +48,7 @@ def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid
     search = _Search(bench, signature)
     for target in _conjuncts(goal.target):
         part = Claim(goal.hypotheses, target)
-        for start in itertools.chain(_loop_invariants(bench, signature, part), _fertilised(part), [part]):
+        for start in itertools.chain(_loop_invariants(bench, signature, part), fertilised(part), [part]):
             if is_about_user_code(*start.parts) and bench.holds(start):
                 found.append(canonical(search.most_general(start)))
     kept: list[Claim] = []
@@ -75,7 +75,7 @@ def _without(claim: Claim, hypothesis: Term) -> Claim:
     return Claim(tuple(other for other in claim.hypotheses if other != hypothesis), claim.target)
 
 
-def _fertilised(claim: Claim) -> Iterator[Claim]:
+def fertilised(claim: Claim) -> Iterator[Claim]:
     """The goal after rewriting with an equation among its hypotheses, which is then spent."""
     for hypothesis in claim.hypotheses:
         pair = sides(hypothesis)

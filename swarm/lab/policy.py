@@ -19,4 +19,5 @@ class LabPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     patterns: Count = 60  # tried in one request
     conjectures: Count = 14  # from one exploration
     generalisations: Count = 4  # of one goal
+    restarts: Count = 8  # of the process, for one file
     seconds: Annotated[float, Meta(gt=0)] = 20  # after which a request's process is killed

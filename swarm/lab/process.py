@@ -7,7 +7,7 @@ import msgspec
 
 from swarm.lab.explorer import Explorer
 from swarm.lab.export import Binder, Node, Statement
-from swarm.lab.generaliser import generalise
+from swarm.lab.generaliser import fertilised, generalise
 from swarm.lab.messages import Counterexample, Explore, Generalise, Load, Proposal, Request, Sift, Start, Test, Tested
 from swarm.lab.naming import lemma_name, variable_names
 from swarm.lab.runtime import Value
@@ -43,7 +43,7 @@ class Service:
         signature = self._bench.signature([*goal.terms, *context])
         if isinstance(request, Explore):
             explorer = self._explorers.setdefault(frozenset(signature), Explorer(self._bench, signature))
-            findings = explorer.explore(goal.terms, avoid)
+            findings = explorer.explore([*goal.terms, *(claim.target for claim in fertilised(goal.claim))], avoid)
         else:
             findings = generalise(self._bench, signature, goal.claim, avoid)
         return list(map(_proposal, findings))

@@ -1,0 +1,99 @@
+"""How many problems the symbolic workers settle, how soon, and what each part of lemma discovery adds.
+
+    python -m benchmarks.discovery FOLDER... [--every N] [--without explorer|generaliser|both] [--plot FILE.svg]
+
+Each folder is a set with one `sorry` a file. A set called `false` counts refutations; the others count proofs.
+"""
+
+import argparse
+import math
+import statistics
+import tempfile
+from html import escape
+from pathlib import Path
+
+from swarm import api
+from swarm.find_adapter import find_adapter
+from swarm.results import FileResult
+from swarm.settings import Settings
+
+# The size of each set, what stock Lean or Aesop solves of it, and the target.
+KNOWN = {
+    "isaplanner": (86, 65, 85),
+    "clam": (50, 9, 48),
+    "tip2015": (101, 40, 80),
+    "verina": (93, 22, 55),
+    "minif2f": (60, 37, 50),
+    "false": (21, None, 18),
+}
+STEP_KINDS = {"explorer": ["conjectures"], "generaliser": ["generalisation"], "both": ["conjectures", "generalisation"]}
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#555555"]
+
+
+def adapter_without(kinds, folder):
+    """The default adapter, with the steps of these kinds waiting for a choice that no goal offers."""
+    for path, text in find_adapter("default").files.items():
+        for kind in kinds:
+            text = text.replace(f'each = "{kind}"', 'each = "nothing"')
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, encoding="utf-8")
+    return str(folder)
+
+
+def is_settled(result: FileResult, wanted):
+    return bool(result.goals) and all(goal.status == wanted for goal in result.goals)
+
+
+def plot(curves, timeout):
+    """The share of each set that is solved against time, on a logarithmic axis."""
+
+    def x(seconds):
+        return 50 + 470 * math.log(max(seconds, 0.5) / 0.5) / math.log(2 * timeout / 0.5)
+
+    parts = ['<rect width="640" height="340" fill="white"/>', '<text x="255" y="334">seconds</text>']
+    for percent in range(0, 101, 25):
+        y = 300 - 2.8 * percent
+        parts.append(
+            f'<path d="M50 {y}H520" stroke="#ddd"/><text x="44" y="{y + 4}" text-anchor="end">{percent}%</text>'
+        )
+    parts += [f'<text x="{x(s):.0f}" y="316" text-anchor="middle">{s}</text>' for s in (1, 3, 10, 30) if s <= timeout]
+    for row, (name, (times, count)) in enumerate(curves.items()):
+        colour = COLOURS[row % len(COLOURS)]
+        steps = "".join(f"H{x(t):.1f}V{300 - 280 * (n + 1) / count:.1f}" for n, t in enumerate(times))
+        parts.append(f'<path d="M50 300{steps}H520" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts.append(f'<text x="528" y="{24 + 18 * row}" fill="{colour}">{escape(name)} {len(times)}/{count}</text>')
+    head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 340" font-family="sans-serif" font-size="12">'
+    return "\n".join([head, *parts, "</svg>\n"])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="take every Nth problem")
+    parser.add_argument("--timeout", type=float, default=30)
+    parser.add_argument("--workers", type=int)
+    parser.add_argument("--without", choices=STEP_KINDS)
+    parser.add_argument("--plot", type=Path)
+    options = parser.parse_args()
+    curves = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        adapter = adapter_without(STEP_KINDS[options.without], Path(scratch)) if options.without else "default"
+        settings = Settings(timeout=options.timeout, workers=options.workers, adapter=adapter)
+        for folder in options.folders:
+            files = api.bench(sorted(folder.glob("*.lean"))[:: options.every], settings).files
+            wanted = "refuted" if folder.name == "false" else "proved"
+            times = sorted(file.seconds for file in files if is_settled(file, wanted))
+            curves[folder.name] = times, len(files)
+            line = f"{folder.name}: {len(times)} of {len(files)} {wanted}"
+            line += f", median {statistics.median(times):.1f} s (target: under 3)" if times else ""
+            if folder.name in KNOWN:
+                size, peers, target = KNOWN[folder.name]
+                line += f"; target {target} of {size}" + (f", stock Lean or Aesop {peers}" if peers else "")
+            missed = [Path(file.path).stem for file in files if not is_settled(file, wanted)]
+            print(line, *(["\n  missed:", *missed] if missed else []), flush=True)
+    if options.plot:
+        options.plot.write_text(plot(curves, options.timeout), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
