@@ -13,10 +13,11 @@ class Cost(msgspec.Struct, frozen=True, omit_defaults=True):
     dollars: float = 0.0
     unpriced: int = 0  # calls whose price is unknown
     rollouts: int = 0
+    written: int = 0  # the tokens that were output
 
     @classmethod
-    def of_call(cls, tokens: int, dollars: float | None) -> "Cost":
-        return cls(tokens=tokens, dollars=dollars or 0.0, unpriced=int(dollars is None))
+    def of_call(cls, read: int, written: int, dollars: float | None) -> "Cost":
+        return cls(tokens=read + written, written=written, dollars=dollars or 0.0, unpriced=int(dollars is None))
 
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(
@@ -25,6 +26,7 @@ class Cost(msgspec.Struct, frozen=True, omit_defaults=True):
             self.dollars + other.dollars,
             self.unpriced + other.unpriced,
             self.rollouts + other.rollouts,
+            self.written + other.written,
         )
 
     @property

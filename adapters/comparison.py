@@ -1,5 +1,6 @@
 """Methods side by side: the same splits, budget and seeds, scored on families that none of them saw."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ import msgspec
 
 from adapters import paired
 from adapters.adapter import Adapter
-from adapters.budget import Budget, Cost
+from adapters.budget import Budget, BudgetSpent, Cost
 from adapters.errors import AdapterError
 from adapters.ledger import Ledger
 from adapters.methods.registry import load_method
@@ -97,9 +98,14 @@ class Comparison:
         return await self.trainer.train(start, splits, settings, self.out / f"{method}-{seed}{stage}")
 
     async def _score(self, adapter: Adapter, tasks: Sequence[Task], seed: int) -> list[Rollout]:
-        name = f"{adapter.digest[:16]}-{Splits(tuple(tasks), ()).digest[:16]}-{seed}.jsonl"
-        ledger = Ledger(self.out / ".scores" / name, Budget())
-        return await Runner(self.trainer.domain, ledger, seed, self.trainer.workers).run(adapter, tasks)
+        conditions = msgspec.json.encode([adapter.digest, tasks, seed, self.settings.domain])
+        name = f"{hashlib.sha256(conditions).hexdigest()[:24]}.jsonl"
+        budget = Budget(tokens=self.settings.budget.tokens, dollars=self.settings.budget.dollars)
+        runner = Runner(self.trainer.domain, Ledger(self.out / ".scores" / name, budget), seed, self.trainer.workers)
+        try:
+            return await runner.run(adapter, tasks)
+        except BudgetSpent as spent:
+            raise AdapterError(f"the comparison was not finished: {spent}") from spent
 
 
 def _halves(tasks: Sequence[Task], seed: int) -> list[Splits]:

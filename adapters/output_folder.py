@@ -33,7 +33,7 @@ def open_ledger(out: Path | None, start: Adapter, settings: Settings) -> tuple[i
         if not finished:
             raise AdapterError(
                 f"{out} holds an unfinished training with other settings ({changed}): "
-                "repeat its command to resume it, or choose another folder"
+                f"repeat its command to resume it, choose another folder, or delete {_path(out, number)} to begin again"
             )
         if not _holds(out, start):
             raise AdapterError(

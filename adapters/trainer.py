@@ -122,6 +122,7 @@ class _Course:
                 test = paired.gain(await self._pairs(result, self.splits.test))
             except BudgetSpent as spent:
                 notes.append(f"the test was not scored: {spent}")
+        self.logbook.tick()
         return result, self._report(result, decision, search, validation, test, notes)
 
     async def _search(self, evolver: Evolver) -> _Search:

@@ -138,7 +138,7 @@ def evaluate(
     import anyio
 
     from adapters import paired
-    from adapters.budget import Budget, BudgetSpent
+    from adapters.budget import Budget
     from adapters.evaluation import evaluate
     from adapters.tasks import Rollout
     from swarm.find_adapter import is_adapter
@@ -156,12 +156,7 @@ def evaluate(
         budget = Budget(tokens=max_tokens, dollars=max_cost)
         async with open_subject(paths, options, budget, shared.say) as subject:
             tasks = await subject.tasks(paths)
-            try:
-                return [
-                    await evaluate(subject.domain, one, tasks, seed, workers or os.cpu_count() or 1) for one in adapters
-                ]
-            except BudgetSpent as spent:
-                raise BadInput(f"the evaluation was not finished: {spent}") from spent
+            return await evaluate(subject.domain, adapters, tasks, seed, workers or os.cpu_count() or 1, subject.budget)
 
     rollouts, *baseline = anyio.run(score)
     mean = paired.mean_score(rollouts)

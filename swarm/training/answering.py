@@ -122,7 +122,7 @@ class Answerer:
             question = Question(adapter, task, self.tag, self.runner, caller, documents)
 
             def on_spent(spec: ModelSpec, usage: Usage, dollars: float | None) -> None:
-                meter.charge(Cost.of_call(usage.tokens, dollars))
+                meter.charge(Cost.of_call(usage.input, usage.output, dollars))
                 if caller.calls > MOST_CALLS:
                     question.out_of_calls.cancel()
 

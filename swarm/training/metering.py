@@ -14,7 +14,9 @@ from swarm.models.client import Caller, Model
 @contextmanager
 def metered(meter: Meter) -> Iterator[Caller]:
     try:
-        yield Caller(on_spent=lambda spec, usage, dollars: meter.charge(Cost.of_call(usage.tokens, dollars)))
+        yield Caller(
+            on_spent=lambda spec, usage, dollars: meter.charge(Cost.of_call(usage.input, usage.output, dollars))
+        )
     except Exception as error:
         cause: BaseException = error
         while isinstance(cause, BaseExceptionGroup):

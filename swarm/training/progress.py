@@ -3,21 +3,24 @@
 import time
 from collections.abc import Callable
 
-from adapters.budget import Budget, Cost
+from adapters.budget import Cost
 from adapters.history import History, Note, diff
 from adapters.paired import share_interval
-from adapters.report import describe_cost
+from adapters.report import Settings, describe_cost
 from lemma_store import events
 from lemma_store.journal import Journal
 
 QUIET_SECONDS = 10  # before a line that only says that work goes on
 STEPS = 100
+MOST_CHARACTERS = 100_000
 
 
 class Progress:
-    def __init__(self, journal: Journal, method: str, budget: Budget, show: Callable[[str], None]) -> None:
-        self._journal, self._method, self._budget, self._show = journal, method, budget, show
+    def __init__(self, journal: Journal, settings: Settings, model: str, show: Callable[[str], None]) -> None:
+        self._journal, self._model, self._show = journal, model, show
+        self._method, self._budget = settings.method, settings.budget
         self._shown = time.monotonic()
+        self._billed = Cost()
 
     def noted(self, history: History, note: Note) -> None:
         version = history.versions[note.version - 1]
@@ -28,12 +31,17 @@ class Progress:
         elif note.score is None:
             return None
         name, parent = f"v{version.number}", None if note.status == "start" else f"v{version.parent or 1}"
+        adapter = history.adapter(version.number)
+        # A stream makes a version for each task, and each would repeat all that came before.
+        files = dict(adapter.files) if sum(map(len, adapter.files.values())) <= MOST_CHARACTERS else {}
         if parent:
-            changes = diff(history.adapter(version.parent or 1), history.adapter(version.number))
-            self._journal.append(events.VersionProposed(name, parent, self._method, version.title, changes))
-        score, accepted = note.score or 0.0, note.status in ("start", "kept", "accepted")
-        reasons = [f"{note.status}: {note.evidence}"]
-        judged = events.VersionJudged(name, parent, accepted, reasons, score, *share_interval(score, note.tasks))
+            changes = diff(history.adapter(version.parent or 1), adapter)
+            self._journal.append(events.VersionProposed(name, parent, self._method, version.title, changes, files))
+        accepted, reasons = note.status in ("start", "kept", "accepted"), [f"{note.status}: {note.evidence}"]
+        low, high = (0.0, 0.0) if note.score is None else share_interval(note.score, note.tasks)
+        judged = events.VersionJudged(
+            name, parent, accepted, reasons, note.score, low, high, files={} if parent else files
+        )
         return self._journal.append(judged)
 
     def said(self, text: str) -> None:
@@ -41,6 +49,7 @@ class Progress:
         self._show(text)
 
     def spent(self, cost: Cost, seconds: float) -> None:
+        self._bill(cost)
         budget, described = self._budget, describe_cost(cost, seconds)
         used = [(seconds, budget.seconds), (cost.work, budget.work), (cost.rollouts, budget.rollouts)]
         used += [(cost.tokens, budget.tokens), (cost.dollars, budget.dollars)]
@@ -48,3 +57,11 @@ class Progress:
         self._journal.append(events.TrainingProgress(min(STEPS, round(STEPS * share)), STEPS, described))
         if time.monotonic() - self._shown > QUIET_SECONDS:
             self.said(f"          {described}")
+
+    def _bill(self, cost: Cost) -> None:
+        before = self._billed if cost.rollouts >= self._billed.rollouts else Cost()  # a comparison starts many accounts
+        if cost.tokens > before.tokens:
+            written, dollars = cost.written - before.written, None if cost.unpriced else cost.dollars - before.dollars
+            read = cost.tokens - before.tokens - written
+            self._journal.append(events.Spent("training", self._model, read, 0, written, dollars))
+        self._billed = cost

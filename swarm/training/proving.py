@@ -153,7 +153,7 @@ class _Recorder:
     def note(self, event: events.Event) -> None:
         self.events.append(event)
         if isinstance(event, events.Spent):
-            self._meter.charge(Cost.of_call(event.input_tokens + event.output_tokens, event.usd))
+            self._meter.charge(Cost.of_call(event.input_tokens, event.output_tokens, event.usd))
             try:
                 self._meter.check()
             except (BudgetSpent, AdapterError) as overspent:
@@ -215,7 +215,7 @@ def _steps_that_paid(name: str) -> Sequence[Step]:
 
 @asynccontextmanager
 async def open_proving(options: SubjectOptions, report: Report) -> AsyncIterator[Proving]:
-    if options.agents and not (options.model or options.codex):
+    if options.agents and not options.model:
         raise BadInput("--agents needs --model or --codex")
     async with open_pool(report) as pool:
         yield Proving(pool, options, report)

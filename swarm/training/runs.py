@@ -46,7 +46,7 @@ async def train(options: TrainOptions, journal: Journal, show: Show) -> Report:
         splits = ready.split(options.settings.seed)
         sizes = f"{len(splits.train)} tasks, with {len(splits.validation)} for the gate and {len(splits.test)} sealed"
         show(f"training {ready.start.name} by {options.settings.method} on {sizes}")
-        show(f"follow it with: swarm watch {journal.run}")
+        show(f"watch it with: swarm watch {journal.run}")
         _, report = await ready.trainer.train(ready.start, splits, ready.settings, Path(options.out), options.command)
         if options.stream and report.stream is None:
             show(f"{options.settings.method} is not a stream method, so there is no score of first answers")
@@ -58,7 +58,12 @@ async def compare(
 ) -> list[Standing]:
     out, first = Path(options.out), options.settings.seed
     async with _prepared(options, journal, show) as ready:
-        comparison = Comparison(ready.trainer, ready.start, ready.settings, methods, range(first, first + seeds), out)
+        # Tokens and money are limits on the whole command, so the trainings and the scoring get equal shares.
+        shares, whole = (len(methods) + 1) * seeds * (2 if continual else 1) + 1, ready.settings.budget
+        tokens, dollars = whole.tokens and whole.tokens // shares, whole.dollars and whole.dollars / shares
+        budget = msgspec.structs.replace(whole, tokens=tokens, dollars=dollars)
+        settings = msgspec.structs.replace(ready.settings, budget=budget)
+        comparison = Comparison(ready.trainer, ready.start, settings, methods, range(first, first + seeds), out)
         standings = await (
             comparison.continually(ready.tasks) if continual else comparison.on_unseen_families(ready.split)
         )
@@ -75,7 +80,9 @@ async def _prepared(options: TrainOptions, journal: Journal, show: Show) -> Asyn
         raise BadInput("--splits is for a table of questions, in place of --validation and --test")
     settings = msgspec.structs.replace(options.settings, domain=options.subject.described())
     started = msgspec.json.encode({"command": options.command, "out": options.out}).decode()
-    journal.append(events.RunStarted("train", [], started, str(Path.cwd()), os.getpid(), settings.budget.dollars))
+    journal.append(
+        events.RunStarted("train", list(options.paths), started, str(Path.cwd()), os.getpid(), settings.budget.dollars)
+    )
     status: events.RunStatus = "failed"
     try:
         async with open_subject(everything, options.subject, settings.budget, show) as subject:
@@ -94,7 +101,8 @@ async def _prepared(options: TrainOptions, journal: Journal, show: Show) -> Asyn
                     made = Splits(made.test or made.train, made.validation, notes=made.notes)
                 return msgspec.structs.replace(made, keep=tuple(keep))
 
-            progress = Progress(journal, settings.method, settings.budget, show)
+            settings = msgspec.structs.replace(settings, budget=subject.budget)
+            progress = Progress(journal, settings, options.subject.model or "", show)
             trainer = Trainer(subject.domain, subject.teacher, options.workers, ConfinedTools(), progress)
             yield _Prepared(trainer, start, settings, tasks, make_splits)
         status = "finished"

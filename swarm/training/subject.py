@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from adapters.budget import Budget
 from adapters.documents.questions import Questions
 from adapters.documents.scoring import TAGS, AnswerJudge
@@ -28,6 +30,7 @@ class Subject:
     domain: Domain
     teacher: Teacher
     source: Callable[[str], TaskSource]
+    budget: Budget  # with the default limit on models, if the user gave none
 
     async def tasks(self, paths: Sequence[str]) -> list[Task]:
         found: dict[str, Task] = {}
@@ -54,19 +57,25 @@ async def open_subject(
     paths: Sequence[str], options: SubjectOptions, budget: Budget, report: Callable[[str], None]
 ) -> AsyncIterator[Subject]:
     async with AsyncExitStack() as stack:
+        if options.codex and not options.model:
+            from swarm.models.spec import CODEX_MODEL
+
+            options = replace(options, model=CODEX_MODEL)
         models = await _open_models(stack, options, budget)
+        if cap := next((model.budget for model in models.values()), None):
+            budget = replace(budget, tokens=cap.max_tokens, dollars=cap.max_cost)
         teacher = models.get(options.teacher or options.model)
         if are_questions(paths):
-            yield _questions(options, models.get(options.model), teacher)
+            yield _questions(options, models.get(options.model), teacher, budget)
         else:
             from swarm.training.proving import open_proving
 
             proving = await stack.enter_async_context(open_proving(options, report))
             chosen = _model_teacher(teacher, proving.guide) if teacher else proving.miner
-            yield Subject(proving.domain, chosen, proving.source)
+            yield Subject(proving.domain, chosen, proving.source, budget)
 
 
-def _questions(options: SubjectOptions, actor: "Model | None", teacher: "Model | None") -> Subject:
+def _questions(options: SubjectOptions, actor: "Model | None", teacher: "Model | None", budget: Budget) -> Subject:
     if actor is None or teacher is None:
         raise BadInput("questions about documents need a model, as actor and as teacher: give --model")
     from swarm.training.answering import Answerer
@@ -74,7 +83,7 @@ def _questions(options: SubjectOptions, actor: "Model | None", teacher: "Model |
     answerer = Answerer(actor, options.codex, TAGS[options.scoring], ConfinedTools())
     documents = Path(options.documents) if options.documents else None
     domain = Domain(answerer, AnswerJudge(options.scoring, options.tolerance))
-    return Subject(domain, _model_teacher(teacher, ""), lambda path: Questions(Path(path), documents))
+    return Subject(domain, _model_teacher(teacher, ""), lambda path: Questions(Path(path), documents), budget)
 
 
 def _model_teacher(model: "Model", guide: str) -> Teacher:

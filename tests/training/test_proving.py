@@ -13,6 +13,8 @@ from adapters.edits import skill
 from lemma_store import events
 from lemma_store.journal import Journal
 from swarm.training.invention import VOCABULARY
+from swarm.training.options import SubjectOptions
+from swarm.training.proving import Proving
 from swarm.workers.steps import steps_of
 from tests.scripted_model import ScriptedModel
 
@@ -58,7 +60,9 @@ def test_the_miner_learns_an_unlisted_skill_and_a_killed_run_ends_the_same(swarm
     report_of(swarm(*command, *further))
     learned = {entry.step.tactic for entry in steps_of(Adapter.load(tmp_path / "first"))}
     assert any("<;>" in tactic for tactic in learned - {step.tactic for step in VOCABULARY.steps})
-    assert swarm("prove", "Threes.lean", "--adapter", "first").returncode == 0
+    proved = report_of(swarm("prove", "Threes.lean", "--adapter", "first", "--json"))
+    hints = Proving(None, SubjectOptions(1, runs=(proved["run"],)), print).miner.hints
+    assert any(step.tactic.startswith("induction n") for step in hints)
 
 
 def test_a_model_teaches_steps_and_cannot_win_with_sorry_or_a_broken_step(swarm, tmp_path, monkeypatch):
@@ -103,3 +107,12 @@ def test_bad_input_gets_one_message_and_writes_nothing(swarm, tmp_path, argument
     done = swarm("train", *arguments, "--out", "out")
     assert done.returncode == 2 and cause in done.stderr and "Traceback" not in done.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_agents_on_a_goal_are_charged_and_stopped_at_the_budget(swarm, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
+    with ScriptedModel(lambda request: "Let me think.", usage=(20_000, 10)) as server:
+        options = ["--agents", "1", "--model", "mock", "--base-url", server.url, "--max-tokens", "50000"]
+        done = swarm("adapter", "eval", "bare", "Twos.lean:4", "--heartbeats", "100", *options)
+    assert done.returncode == 2 and "the budget of tokens is spent" in done.stderr
+    assert 3 <= len(server.requests) <= 4
