@@ -128,6 +128,8 @@ class _Builder:
         else:
             chosen = [route for route in routes if route.won]
         best = chosen[0] if chosen else None
+        if node.status == "open" and len(routes) == len(chosen) + 1:
+            chosen = routes  # A line that says "1 other route" would save nothing.
         others = Branch(("other routes", node.id, None), node)
         others_unfolded = self._unfolded(others, False)
         if not others_unfolded:
@@ -155,7 +157,7 @@ class _Builder:
         free = [node for node in self.lemmas if node not in self.shown]
         if not free:
             return []
-        free.sort(key=lambda node: (not node.done, node.status != "open"))
+        free.sort(key=lambda node: (not node.done, node.status != "open", node.status == "dropped"))
         tally = ", ".join(f"{number} {status}" for status, number in Counter(node.status for node in free).items())
         group = Branch(("lemmas", 0, None), label=f"Other lemmas  {tally}")
         if self._unfolded(group, True):
@@ -164,8 +166,7 @@ class _Builder:
             chosen = [
                 node
                 for place, node in enumerate(free)
-                if (place < LEMMAS_SHOWN and (node.done or node.status == "open"))
-                or (node in self.view.pinned and not all_shown)
+                if (place < LEMMAS_SHOWN and node.status != "dropped") or (node in self.view.pinned and not all_shown)
             ]
             group.children = [self._node(node, None, 0) for node in chosen]
             if len(chosen) < len(free):

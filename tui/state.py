@@ -187,9 +187,9 @@ class RunState:
             self._say("run", event.by, f"{event.tactic}  → {event.outcome}  {event.error}")
 
     def _announce(self, node_id: int, by: str, remark: str) -> None:
-        """Tell of settled goals and proved lemmas. Cases and false guesses are too many."""
+        """Tell of goals and lemmas. Cases are too many."""
         node = self.graph.node(node_id)
-        if node and (node.added.kind == "hole" or (node.added.kind == "lemma" and node.done)):
+        if node and node.added.kind != "case":
             self._say(BOARD, by, f"{SYMBOLS[node.status]} {node.name or node.claim}{remark}")
 
     def _say(self, channel: str, by: str, text: str) -> None:

@@ -15,6 +15,11 @@ def one_line(text: str, width: int = LONGEST_LINE) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def script_line(script: str, width: int = LONGEST_LINE) -> str:
+    """A tactic script on one line, with its breaks marked: they matter to Lean."""
+    return one_line(" ↵ ".join(filter(str.strip, script[: 10 * LONGEST_LINE].split("\n"))), width)
+
+
 def first_lines(text: str, limit: int) -> str:
     lines = printable(text).strip("\n").expandtabs(4).splitlines()
     shown = [line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "…" for line in lines[:limit]]

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from tui.outline import Branch
-from tui.words import SYMBOLS, duration, one_line
+from tui.words import SYMBOLS, duration, one_line, script_line
 
 COLUMN, BOX_WIDTH, INDENT, GAP = 340, 300, 16, 8
 LINE_HEIGHT, PADDING = 15, 5
@@ -79,7 +79,7 @@ def _place(drawing: Drawing, branch: Branch, x: int, y: int) -> tuple[Box, int]:
 
 
 def _wrap(text: str, width: int, lines: int) -> list[str]:
-    return textwrap.wrap(one_line(text), int((width - 16) / CHARACTER_WIDTH), max_lines=lines, placeholder=" …")
+    return textwrap.wrap(text, int((width - 16) / CHARACTER_WIDTH), max_lines=lines, placeholder=" …")
 
 
 def _node_box(branch: Branch, x: int, y: int) -> Box:
@@ -95,9 +95,9 @@ def _node_box(branch: Branch, x: int, y: int) -> Box:
         facts.append(duration(node.age(node.born)))
     lines = _wrap(node.claim, BOX_WIDTH, 3)
     if node.refuted:
-        lines += _wrap(f"false at {node.refuted.counterexample}", BOX_WIDTH, 2)
+        lines += _wrap(f"false at {one_line(node.refuted.counterexample)}", BOX_WIDTH, 2)
     elif node.done and node.proof and not branch.repeated and not (node.winner and node.winner.children):
-        lines += _wrap(node.proof if node.proof.startswith("by") else f"by {node.proof}", BOX_WIDTH, 1)
+        lines += _wrap(f"by {script_line(node.proof)}", BOX_WIDTH, 1)
     style = f"{node.status} {node.added.kind}{' repeated' if branch.repeated else ''}"
     return Box(x, y, BOX_WIDTH, style, one_line(" · ".join(facts), 39), lines, node.added.goal)
 
@@ -108,4 +108,4 @@ def _route_box(branch: Branch, x: int, y: int) -> Box:
         return Box(x, y, width, style, "", [f"+ {branch.label}"], "")
     mark = {"won": "◆", "dead": "†"}.get(style, f"◇ {route.children_done}/{len(route.children)}")
     tooltip = "\n".join(filter(None, (route.added.tactic, route.killed)))
-    return Box(x, y, width, style, "", _wrap(f"{mark} {route.added.tactic}", width, 2), tooltip)
+    return Box(x, y, width, style, "", _wrap(f"{mark} {script_line(route.added.tactic)}", width, 2), tooltip)

@@ -5,7 +5,7 @@ from rich.text import Text
 from tui.palette import BUSY, GOOD, MUTED, TACTIC
 from tui.state import Agent, RunState
 from tui.widgets.lines import Lines, spread
-from tui.words import amount, one_line
+from tui.words import amount, one_line, script_line
 
 LONGEST_NAME = 18
 
@@ -34,7 +34,8 @@ class Agents(Lines):
             (one_line(agent.name, LONGEST_NAME).ljust(self._name_width + 2), "bold"),
         )
         if busy:
-            left.append(one_line(agent.action or "thinking", max(self.width // 3, 20)), TACTIC)
+            left.append(one_line(agent.started.role, 12) + " " if agent.started and agent.started.role else "", MUTED)
+            left.append(script_line(agent.action or "thinking", max(self.width // 3, 20)), TACTIC)
             if agent.node:
                 left.append(" on ", MUTED).append(agent.node.title)
         else:
@@ -42,6 +43,7 @@ class Agents(Lines):
             left.append(one_line(" · ".join(filter(None, (agent.description, standing)))), MUTED)
         right = Text()
         if agent.spending.tokens:
-            right.append(f"  {amount(agent.spending.tokens)} tokens {agent.spending.cost}", MUTED)
+            right.append(f"  {amount(agent.spending.tokens)} tokens", MUTED)
+            right.append(f" {agent.spending.cost}" if agent.spending.usd else "", MUTED)
         right.append(f" {amount(agent.attempts):>5} tried", MUTED).append(f" {agent.proved:>3} ✓ ", GOOD)
         return spread(left, right, self.width)

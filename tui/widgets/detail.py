@@ -10,7 +10,7 @@ from textual.widgets import Static
 from tui.graph import Node, Route
 from tui.outline import Branch
 from tui.palette import BAD, LEMMA, MUTED, OUTCOME_STYLES, STATUS_STYLES, TACTIC, highlighted, legend, symbol
-from tui.words import OUTCOME_SYMBOLS, count, duration, first_lines, one_line, short_path
+from tui.words import OUTCOME_SYMBOLS, count, duration, first_lines, one_line, script_line, short_path
 
 ERRORS_SHOWN = 8
 ERROR_LINES = 4
@@ -89,7 +89,7 @@ def _attempts(node: Node) -> Iterator[Text]:
     for attempt in reversed(node.attempts):
         yield Text.assemble(
             (OUTCOME_SYMBOLS[attempt.outcome] + " ", OUTCOME_STYLES[attempt.outcome]),
-            (one_line(attempt.tactic, 200), TACTIC),
+            (script_line(attempt.tactic, 200), TACTIC),
             (f"  {attempt.outcome}, {one_line(attempt.by)}, {attempt.seconds * 1000:,.0f} ms", MUTED),
         )
         if attempt.error and (errors := errors + 1) <= ERRORS_SHOWN:

@@ -9,7 +9,7 @@ from tui.graph import Node, Route
 from tui.outline import Branch
 from tui.palette import BAD, BUSY, GOOD, LEMMA, MUTED, TACTIC, symbol
 from tui.widgets.lines import spread
-from tui.words import duration, one_line
+from tui.words import duration, one_line, script_line
 
 LONGEST_GUIDE = 32
 ROOMY = 80
@@ -62,7 +62,7 @@ def _describe_node(node: Node, repeated: bool, now: float, roomy: bool, left: Te
     elif node.refuted:
         left.append("  " + one_line(node.refuted.counterexample), BAD)
     elif node.done and not (winner and winner.children):
-        left.append("  " + one_line(node.proof), TACTIC)
+        left.append("  " + script_line(node.proof), TACTIC)
     if node.sharers > 1 and not repeated:
         right.append(f" shared×{node.sharers}", LEMMA)
     if node.proved and node.proved.origin:
@@ -73,7 +73,7 @@ def _describe_node(node: Node, repeated: bool, now: float, roomy: bool, left: Te
 
 
 def _describe_route(route: Route, left: Text, right: Text) -> None:
-    tactic = one_line(route.added.tactic)
+    tactic = script_line(route.added.tactic)
     if route.dead:
         left.append("† ", BAD).append(tactic, f"strike {MUTED}")
         right.append(" " + one_line(f"dead: {route.killed}", 30), BAD)
