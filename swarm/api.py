@@ -117,6 +117,8 @@ async def _work_through(
     result = RunResult(run=journal.run, files=files, stopped=run.stop.is_set())
     if run.crew:
         result.tokens, result.dollars = run.crew.budget.tokens, run.crew.dollars
+        if result.tokens:
+            run.report(f"Spent {result.tokens:,} tokens" + (f", ${result.dollars:.2f}." if result.dollars else "."))
     return result
 
 

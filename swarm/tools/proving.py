@@ -78,7 +78,7 @@ async def _apply_restatement(submission: Submission) -> None:
     """Models often prove the goal under a name of their own."""
     target = submission.target
     if submission.haves and target not in submission.routes:
-        await submission.prove(target, Part("script", "", "", "sorry", False, frozenset()))
+        await submission.prove(target, Part(kind="script", script="sorry", mentions=frozenset()))
     for lemma in list(submission.routes):
         if lemma.kind == "lemma" and lemma.key == target.key and target not in submission.routes:
             script = f"apply {lemma.name} <;> assumption"
