@@ -163,6 +163,7 @@ class Graph:
         self.lemmas: list[Node] = []
         self._counts: defaultdict[str, Counter[Status]] = defaultdict(Counter)
         self._running: defaultdict[str, list[Node]] = defaultdict(list)
+        self._earlier: dict[tuple[str, str, str], Node] = {}  # Settled before their file was opened again.
         self.revision = 0  # Grows when the shape or a status changes.
 
     def node(self, node_id: int | None) -> Node | None:
@@ -174,6 +175,8 @@ class Graph:
                 node.attempts.append(event)
                 node.attempt_count += 1
                 node.last_attempt = now
+            case events.FileOpened():
+                self._reopen(event.path, now)
             case events.NodeAdded() if event.node not in self.nodes:
                 self._add_node(Node(event, now))
             case events.RouteAdded() if (parent := self.node(event.parent)) and event.route not in self.routes:
@@ -209,9 +212,19 @@ class Graph:
     def counts(self, file: str | None = None) -> Counter[Status]:
         return sum((counts for path, counts in self._counts.items() if file in (None, path)), Counter())
 
+    def _reopen(self, file: str, now: float) -> None:
+        """After a resume, and in each round of a repair, a file's open goals come again as new nodes."""
+        self.freeze(file, now)
+        self._counts[file]["open"] = 0
+        for nodes in (self.holes, self.lemmas):
+            nodes[:] = [node for node in nodes if node.added.file != file or node.status != "open"]
+            self._earlier |= {(file, n.added.name, n.added.key): n for n in nodes if n.added.file == file}
+
     def _add_node(self, node: Node) -> None:
         self.nodes[node.id] = node
         if node.added.kind != "case":
+            if twin := self._earlier.pop((node.added.file, node.added.name, node.added.key), None):
+                (self.holes if twin.added.kind == "hole" else self.lemmas).remove(twin)
             (self.holes if node.added.kind == "hole" else self.lemmas).append(node)
         self._counts[node.added.file]["open"] += 1
         self._running[node.added.file].append(node)

@@ -30,8 +30,10 @@ class Summary(msgspec.Struct):
 def summarise(journal: Journal) -> Summary:
     summary, spending, since = Summary(journal.run, "killed"), Spending(), 0.0
     statuses: dict[tuple[str, str, int, int | None], str] = {}
-    kinds = (events.RunStarted, events.RunResumed, events.RunFinished, events.GoalFinished, events.Spent)
+    life = (events.RunStarted, events.RunResumed, events.RunFinished)
+    kinds = (*life, events.FileOpened, events.GoalFinished, events.Spent)
     previous = 0.0
+    judged: set[str] = set()
     for event in journal.read_only(*kinds):
         match event:
             case events.RunStarted():
@@ -42,7 +44,10 @@ def summarise(journal: Journal) -> Summary:
                 summary.status, since = "killed", event.time
             case events.RunFinished():
                 summary.status = event.status
+            case events.FileOpened() if event.path in judged:
+                statuses = {goal: status for goal, status in statuses.items() if goal[0] != event.path}
             case events.GoalFinished():
+                judged.add(event.file)
                 statuses[event.file, event.name, event.line, event.node] = event.status
             case events.Spent():
                 spending.add(event)

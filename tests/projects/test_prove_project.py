@@ -59,3 +59,15 @@ def test_a_precompiled_tactic_is_loaded_as_a_plugin(make_project, swarm):
     root = make_project(extra="precompileModules = true\n", Tactic=tactic, A=goal)
     result = swarm("prove", ".", "--json", cwd=root)
     assert (result.returncode, statuses(result)) == (0, [("both", "proved")])
+
+
+def test_a_project_that_no_longer_builds_is_repaired_in_import_order(make_project, swarm, plain_lake):
+    root = make_project(
+        Base="theorem base (n : Nat) : n < n + 1 := Nat.lt_succ_self n\n",
+        Above="import Demo.Base\ntheorem above (n : Nat) : n < n + 2 := Nat.lt_succ_of_lt (base n)\n",
+    )
+    for file in (root / "src" / "Demo").iterdir():
+        file.write_text(file.read_text().replace("Nat.lt_", "Nat.gone_"))
+    done = swarm("prove", root, "--repair")
+    assert done.returncode == 0, done.stderr
+    assert plain_lake("build", cwd=root).returncode == 0

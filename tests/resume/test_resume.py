@@ -14,18 +14,11 @@ from lemma_store.journal import Journal
 from swarm import api
 from swarm.settings import Settings
 from tests.agents.problem import APPEND, BY_APPEND, MAIN, MIRROR, PROBLEM, TWICE, WHOLE
+from tests.prove.test_command import EASY, HARD
 from tests.scripted_model import ScriptedModel
+from tui.graph import Graph
+from tui.listing import summarise
 
-EASY = "theorem easy (a b : Nat) : a + b = b + a := by\n  sorry\n"
-# True, and far beyond any search.
-HARD = """\
-def step (n : Nat) : Nat := if n % 2 = 0 then n / 2 else 3 * n + 1
-def steps : Nat → Nat → Nat
-  | 0, n => n
-  | k + 1, n => steps k (step n)
-theorem hard (n : Nat) : ∃ k, steps k (n + 1) = 1 := by
-  sorry
-"""
 ALONE = Settings(use_library=False, workers=1)
 
 
@@ -171,6 +164,22 @@ def test_an_interrupted_bench_gives_no_problem_a_second_turn(write, journal, kil
     assert statuses(api.resume()) == [("hard", "open"), ("easy", "proved")]
     assert [event.path for event in only(since_resume(journal()), events.FileOpened)] == [str(files[1])]
     assert files[1].read_text() == EASY
+
+
+def test_watchers_see_each_goal_of_a_resumed_run_once(private_home):
+    def opening(first):
+        holes = [events.NodeAdded(first + n, "F.lean", "hole", name, name, "", "") for n, name in enumerate("ab")]
+        return [events.FileOpened("F.lean", ""), *holes, events.Proved(first, None, "search")]
+
+    def ending(first):
+        return [events.GoalFinished("F.lean", first + n, "ab"[n], n, s, 0) for n, s in enumerate(["proved", "open"])]
+
+    graph = Graph()
+    with Journal.create(private_home / "runs") as journal:
+        for event in [*opening(1), *ending(1), events.RunResumed(1, time=1), *opening(3), *ending(3)]:
+            journal.append(event)
+            graph.apply(event, 0)
+        assert (summarise(journal).goals, [hole.id for hole in graph.holes]) == (2, [3, 4])
 
 
 def test_what_cannot_be_resumed_is_named(swarm, private_home):
