@@ -1,8 +1,8 @@
 """Renames a cited theorem in randomly drawn proofs of a file, as a toolchain bump might, and counts the repairs.
 
-python benchmarks/repair.py FILE... [--count 10] [--seconds 60] [--seed 0]
+python benchmarks/repair.py FILE... [--count 10] [--seconds 60] [--seed 0] [--similar]
 
-Lean's own source will do for FILE. The theorem keeps its true name, so search can find it again.
+Lean's own source will do for FILE. The old name shares no word with the true one, unless --similar is given.
 """
 
 import argparse
@@ -20,14 +20,15 @@ from swarm import api
 from swarm.settings import Settings
 
 
-async def damage(path, count, rng):
+async def damage(path, count, rng, is_similar):
     source = Source.read(path)
     commands = (await outline(await setup_file(path, print), source.text.decode(), print, trace=True)).commands
     theorems = {command.theorem_name for command in commands}
     uses = [[m for tactic in each.tactics for m in tactic.mentions if m.name in theorems] for each in commands]
     uses = [mentions for mentions in uses if mentions]
     drawn = [rng.choice(mentions) for mentions in rng.sample(uses, min(count, len(uses)))]
-    path.write_bytes(source.with_edits(Edit(each.stop, each.stop, "_gone") for each in drawn).raw)
+    edits = (Edit(m.stop, m.stop, "_old") if is_similar else Edit(m.start, m.stop, "vanished") for m in drawn)
+    path.write_bytes(source.with_edits(edits).raw)
     return len(drawn)
 
 
@@ -37,11 +38,12 @@ def main():
     parser.add_argument("--count", type=int, default=10)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--similar", action="store_true")
     options = parser.parse_args()
     for file in options.files:
         with tempfile.TemporaryDirectory() as folder:
             (copy := Path(folder, file.name)).write_bytes(file.read_bytes())
-            broken = anyio.run(damage, copy, options.count, random.Random(options.seed))
+            broken = anyio.run(damage, copy, options.count, random.Random(options.seed), options.similar)
             before = copy.read_text().splitlines()
             [result] = api.prove(copy, Settings(repair=True, use_library=False, timeout=options.seconds)).files
             removed = sum(line.startswith("- ") for line in difflib.ndiff(before, copy.read_text().splitlines()))

@@ -122,3 +122,6 @@ theorem circular (n : Nat) : n < n + 3 := circular n
 theorem recursive : ∀ xs : List Nat, (rev xs).length = xs.length
   | [] => rfl
   | x :: xs => by simp only [rev, List.old_length, recursive xs]; rfl
+
+theorem moved (a b c : Nat) : Nat.gcd (Nat.gcd a b) c = Nat.gcd (Nat.gcd b c) a := by
+  rw [Nat.gcd_assoc_left, Nat.gcd_comm]

@@ -43,6 +43,7 @@ def test_what_is_not_repaired_stays_as_it_was(repaired, name):
     ("name", "kept"),
     [
         ("renamed", "| nil => simp [rev] -- base\n  | cons x xs ih =>\n    simp only [List.cons_append, rev]\n"),
+        ("moved", "rw [Nat.gcd_assoc, Nat.gcd_comm]"),
         ("closes", "by\n  simp"),
         ("stops", "simp only [Nat.add_zero]\n  "),
         ("caseName", "| succ n ih => rw [Nat.add_succ, ih]"),

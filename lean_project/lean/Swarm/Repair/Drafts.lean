@@ -1,4 +1,5 @@
 import Swarm.Repair.Pieces
+import Swarm.Repair.Renames
 import Swarm.Server.Session
 
 /-! Turns each command whose proofs have errors into drafts that have `sorry`s instead, from narrow to wide. -/
@@ -82,6 +83,17 @@ private def quotedNames (faults : Array Fault) : List String :=
   let quoted := faults.toList.flatMap fun fault => (fault.text.splitOn "`").zipIdx.filter (·.2 % 2 == 1) |>.map (·.1)
   (quoted.filter fun word => !word.isEmpty && word.all isIdRest).eraseDups.take 6
 
+/-- The draft with another theorem for a name that means nothing, if its block then has no error. -/
+private def renamed (draft : Draft) (fault : Fault) (path : List Syntax) : RepairM (Option Draft) := do
+  let some name := path.head?.filter fun node => node.isIdent && fault.text.startsWith "Unknown" | return none
+  let scope := (path.find? (·.isOfKind ``Parser.Term.byTactic)).getD name
+  let block := (path.find? (·.isOfKind ``Parser.Tactic.tacticSeq)).getD name
+  let guesses := similarTheorems (← fileEnv) (← read).before.state.scopes.head!.currNamespace name.getId
+  guesses.findSomeM? fun guess => do
+    let cut : Cut := { start := startOf name, stop := stopOf name, text := toString guess, reach := stopOf block }
+    let isLeftOpen (fault : Fault) := fault.isUnsolved && startOf scope ≤ fault.start && fault.start < cut.start
+    return (← tryCut draft cut fault.start).filter (!·.faults.any isLeftOpen)
+
 private def valuePath (path : List Syntax) : List Syntax :=
   path.getLast?.elim [] fun value => if value.isOfKind ``Parser.Command.declValSimple then [value[1], value] else [value]
 
@@ -93,6 +105,7 @@ private partial def narrow (draft : Draft) : RepairM (Option Draft) := do
   -- Time-outs, the kernel's errors and a failed termination check are reported at the declaration's name.
   let last := stopOf draft.step.stx - 1
   let path := if path.isEmpty then valuePath (pathTo draft.step.stx last last) else path
+  if let some next ← renamed draft fault path then return ← narrow next
   for cut in cuts (← fileEnv) draft.input.fileMap path fault.isUnsolved (quotedNames faults) do
     if let some next ← tryCut draft cut fault.start then return ← narrow next
   return none
