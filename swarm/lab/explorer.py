@@ -89,7 +89,10 @@ class Explorer:
         if (left, deep) not in self._equal:
             vector = self.bench.vectors.of(left)
             equal: Iterable[Term] = []
-            if is_informative(vector):
+            constants = (symbol() for symbol in self.signature if not symbol.parameters and symbol.result is left.sort)
+            if constant := next((term for term in constants if agree(self.bench.vectors.of(term), vector)), None):
+                equal = [constant]  # other terms with its values would only say the same obscurely
+            elif is_informative(vector):
                 bank = self.bench.bank(self.signature, variables(left))
                 if not deep:
                     equal = [*bank.equal_to(left.sort, vector), *self._reorderings(left)]

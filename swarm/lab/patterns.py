@@ -32,9 +32,10 @@ def _linear(term: Term, numbers: Iterator[int]) -> Term:
 
 
 def _can_lead(call: App) -> bool:
-    """Arithmetic and logic are left to Lean."""
+    """Arithmetic and logic are left to Lean, and permutations are better turned into counts."""
     is_arithmetic = all(sort.is_truth or sort.shape in ("nat", "int") for sort in call.symbol.parameters)
-    return call.symbol.role == "defined" or (call.symbol.role == "library" and not is_arithmetic)
+    is_counted = call.symbol.name in ("Perm", "isPerm")
+    return call.symbol.role == "defined" or (call.symbol.role == "library" and not is_arithmetic and not is_counted)
 
 
 def patterns(terms: Sequence[Term], symbols: int) -> list[App]:

@@ -21,6 +21,7 @@ _NO_CHOICE = Choice("", {}, 0)
 class ProverPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     choices: int = 6  # of one kind, for one step
     rank_cost: float = 0.25  # for each better choice of the same kind
+    again_cost: float = 0.8  # for a step that is offered again because more is known
     retry_factor: int = 5
     retry_cost: float = 3.5
     most_heartbeats: int = 100_000  # half of Lean's default, so that a proof has room to spare
@@ -63,6 +64,7 @@ class Prover:
                 continue
             for rank, choice in enumerate(self._choices(node, step.each)):
                 cost = step.cost + choice.penalty + rank * self._policy.rank_cost + uses * step.repeat_cost
+                cost += 0 if is_first else self._policy.again_cost
                 yield Move((entry.name, rank), cost, partial(self._run, node, entry, choice, cost, step.heartbeats))
 
     def _choices(self, node: Node, kind: str) -> list[Choice]:

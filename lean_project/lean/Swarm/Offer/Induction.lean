@@ -126,7 +126,9 @@ private def onSubterm (survey : Survey) (call : Expr) : MetaM (Array Choice) := 
 def induction (survey : Survey) : MetaM Offer := do
   let calls := ((survey.inTarget ++ survey.inHypotheses).filter (!·.hasLooseBVars)).toList.eraseDups.toArray
   let folds := calls.any fun call => [``List.foldl, ``List.foldr, ``Array.foldl].any call.isAppOf
-  let traits := traitsOf [("recursion", folds || survey.vocabulary.definitions.any (·.isRecursive))]
+  let traits := traitsOf [
+    ("recursion", folds || survey.vocabulary.definitions.any (·.isRecursive)),
+    ("permutation", survey.inTarget.any fun call => call.isAppOf ``List.Perm || call.isAppOf ``List.isPerm)]
   return { traits, choices := (← survey.variables.flatMapM (onVariable survey)) ++ (← survey.hypotheses.flatMapM (onPredicate survey))
     ++ (← calls.flatMapM (onCall survey calls)) ++ (← calls.flatMapM (onSubterm survey)) }
 
