@@ -1,11 +1,6 @@
-"""Memory of all of a run's processes (proportional set size) on a goal that stays open.
-
-python benchmarks/memory.py            eight workers against one. Target: at most 1.5x
-python benchmarks/memory.py MINUTES    one long run, sampled as it goes
-"""
+"""Peak memory of all of a run's processes (proportional set size): eight workers against one. Target: at most 1.5x."""
 
 import subprocess
-import sys
 import time
 from contextlib import suppress
 
@@ -34,20 +29,15 @@ def samples(folder, seconds, *options):
         while run.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 found.append(sum(each.memory_full_info().pss for each in (run, *run.children(recursive=True))) / 2**20)
-            time.sleep(max(0.25, seconds / 200))
+            time.sleep(0.25)
     return found
 
 
-def main(minutes):
+def main():
     with scratch() as folder:
-        if minutes:
-            found = samples(folder, 60 * minutes)
-            peaks = (max(found[len(found) * i // 6 : len(found) * (i + 1) // 6]) for i in range(6))
-            print("peak MiB in each sixth of the run:", *map(round, peaks))
-        else:
-            one, eight = (max(samples(folder, 15, "--workers", workers)) for workers in "18")
-            print(f"one worker {one:.0f} MiB, eight {eight:.0f} MiB: {eight / one:.2f}x (target: at most 1.5x)")
+        one, eight = (max(samples(folder, 15, "--workers", workers)) for workers in "18")
+        print(f"one worker {one:.0f} MiB, eight {eight:.0f} MiB: {eight / one:.2f}x (target: at most 1.5x)")
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if len(sys.argv) > 1 else 0)
+    main()

@@ -1,4 +1,4 @@
-"""`swarm prove`, start to exit, against one plain `lean` run of the solved file; and how it grows with the file.
+"""`swarm prove`, start to exit, against one plain `lean` run of the solved file.
 
 python benchmarks/prove_speed.py [REPEATS]
 """
@@ -46,8 +46,6 @@ def main(repeats):
                 prover(folder, "Easy", text, *options), plain, 1 if target == "none" else repeats
             )
             print(f"{name:26}{ours:7.2f}s{theirs:7.2f}s{ratio:7.1f}x  {target}", flush=True)
-        many, few = (prover(folder, f"Holes{count}", theorems(count, "sorry"))() for count in (1000, 100))
-        print(f"{'1,000 holes against 100':26}{many:7.2f}s{few:7.2f}s{many / few:7.1f}x  11x")
         ours, theirs, ratio = paired(
             partial(seconds, [*SWARM, "--help"]), partial(seconds, [sys.executable, "-c", "import typer"]), repeats
         )

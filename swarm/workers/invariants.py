@@ -47,7 +47,7 @@ class InvariantFinder:
         uses = [entry for entry in steps if "invariant" in slots_of(entry.step.tactic)]
         if loop and uses and self._made.isdisjoint((node, *self._board.plan.above(node))):
             obligations = _Obligations(self._board, node, [entry for entry in steps if entry not in uses])
-            name = f"{loop.slots['function']}_spec"
+            name = f"{loop.slots['name']}_spec"
             yield Move("invariant", uses[0].step.cost, partial(self._find, node, name, uses, obligations))
 
     async def _find(self, node: Node, name: str, uses: Sequence[SkillStep], obligations: "_Obligations") -> int:

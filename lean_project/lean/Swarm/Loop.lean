@@ -44,26 +44,39 @@ def obligation (assumed kept : Array Nat) (exits : Bool) (goal : MVarId) : MetaM
       loop.round state (.sort .zero) (fun next => pure (candidates[index]!.replaceFVars state next)) nothing
     mkForallFVars state (← mkArrowN (assumed.map (candidates[·]!)) (conjunction (if exits then #[ends] ++ keeps else keeps)))
 
-/-- The goal from any state in which the `assumed` candidates hold. -/
-def statement (assumed : Array Nat) (goal : MVarId) : MetaM Expr :=
+/-- Renames the bound variables that would hide one of the state. -/
+private def apart (state : Array Expr) (fact : Expr) : MetaM Expr := do
+  let hidden ← state.mapM (·.fvarId!.getUserName)
+  let other ← freshName "k" ((← visibleLocals).map (·.userName))
+  Core.transform fact (post := fun e => return .done <| match e with
+    | .forallE name type body info => if hidden.contains name then .forallE other type body info else e
+    | _ => e)
+
+/-- The goal from any state in which the `assumed` candidates hold, with a line for each. -/
+def statement (scope : Scope) (assumed : Array Nat) (goal : MVarId) : MetaM String :=
   withCandidates goal fun { loop, state, goal, result, .. } candidates => do
     let conclusion := goal.replaceFVar result (mkAppN loop.call.getAppFn (loop.arguments state))
-    let invariant := assumed.map (candidates[·]!)
     let used := (← (collectFVars {} conclusion).addDependencies).fvarSet
     let locals := (← visibleLocals).filter fun decl => decl.toExpr != result && !state.contains decl.toExpr
-    let isAssumption (decl : LocalDecl) := do
-      return (← isProp decl.type) && !(← whnfR decl.type).isTrue && !decl.type.hasAnyFVar (!used.contains ·)
-    let inputs := locals.filter (used.contains ·.fvarId)
-    let assumptions ← locals.filterM fun decl => pure (!used.contains decl.fvarId) <&&> isAssumption decl
-    let names := (Array.range invariant.size).map fun i => Name.mkSimple s!"inv{i + 1}"
-    withLocalDeclsDND (names.zip invariant) fun facts =>
-      mkForallFVars (inputs.map (·.toExpr) ++ state ++ assumptions.map (·.toExpr) ++ facts) conclusion
+    let (inputs, others) := locals.partition (used.contains ·.fvarId)
+    let assumptions ← (others.map (·.type)).filterM fun type =>
+      return (← isProp type) && !(← whnfD type).isTrue && !type.hasAnyFVar (!used.contains ·)
+    let binders ← (inputs ++ (← state.mapM (·.fvarId!.getDecl))).mapM fun decl => do
+      let binder := s!"{decl.userName} : {← printIn scope decl.type}"
+      return if (← isClass? decl.type).isSome then s!"[{binder}]" else if decl.type.isSort then s!"\{{binder}}" else s!"({binder})"
+    let premises ← (assumptions ++ assumed.map (candidates[·]!)).mapM fun fact => do
+      let text ← printIn scope (← apart state fact)
+      return if fact.isForall || fact.isAppOf ``Exists || fact.isAppOf ``Iff then s!"({text}) →\n" else s!"{text} →\n"
+    return s!"∀ {" ".intercalate binders.toList}, {String.join premises.toList}{← printIn scope (← apart state conclusion)}"
 
 def offer (survey : Survey) : MetaM Offer := do
   let some loop ← find? survey | return {}
-  let function := (privateToUserName loop.call.getAppFn.constName!).components.map toString
+  let name := loop.call.getAppFn.constName!
+  let function := (privateToUserName name).components.map toString
+  let others ← survey.vocabulary.definitions.filterM fun other => return other.name != name && !(← isReducible other.name)
   return {
-    traits := #["counts"], choices := #[{ kind := "loop", slots := [("function", "_".intercalate (function.drop (function.length - 2)))] }] }
+    traits := #["counts"], lists := #[("beside_loop", ← others.mapM (spell ·.name))]
+    choices := #[{ kind := "loop", slots := [("call", ← spell name), ("name", "_".intercalate (function.drop (function.length - 2)))] }] }
 
 /-- The new goal that a request asks for: the probe, or an obligation. -/
 def derived (params : Json) (goal : MVarId) : MetaM Expr := do
@@ -73,6 +86,6 @@ def derived (params : Json) (goal : MVarId) : MetaM Expr := do
 def statementText (request : Request) : IO Json := do
   let saved ← request.goal
   query (request := request) fun params goal => do
-    toJson <$> printStatement saved.scope (← statement (← ofExcept (fromJson? params)) goal)
+    toJson <$> statement saved.scope (← ofExcept (fromJson? params)) goal
 
 end Swarm.Loop

@@ -12,7 +12,8 @@ private def slice (text : String) (first last : Syntax) : String :=
 private def asSignature (before : Frontend.Point) (text : String) : Except String String := do
   let parse parser := Guard.parse before.state.env before.state.scopes.head!.opts parser text
   let join (binders body : String) :=
-    let body := body.replace "\n" "\n    "
+    let isBelow := ((text.splitOn body).head!.toList.reverse.dropWhile (· == ' ')).head? == some '\n'
+    let body := body.replace "\n" (if isBelow then "\n  " else "\n    ")
     let gap := if binders.length + body.length > 60 then "\n    " else " "
     s!"{binders}{if binders.isEmpty then "" else " "}:{gap}{body}"
   if let .ok stx := parse Parser.Command.declSig.fn then return slice text stx stx
@@ -69,10 +70,13 @@ def statementOptions (options : Options) : Options :=
     |>.setBool `pp.deepTerms true |>.set `pp.maxSteps 50000
 
 /-- The term as text that elaborates before the enclosing command, where `open … in` does not reach. -/
-def printStatement (scope : Scope) (statement : Expr) : MetaM String := do
+def printIn (scope : Scope) (term : Expr) : MetaM String := do
   let { currNamespace, openDecls, .. } := scope.before.state.scopes.head!
-  withTheReader Core.Context ({ · with currNamespace, openDecls }) <| withOptions statementOptions <| withLCtx {} {} do
-    return (← ppExpr statement).pretty (width := 100)
+  withTheReader Core.Context ({ · with currNamespace, openDecls }) <| withOptions statementOptions do
+    return (← ppExpr term).pretty (width := 96)
+
+def printStatement (scope : Scope) (statement : Expr) : MetaM String :=
+  withLCtx {} {} (printIn scope statement)
 
 /-- The goal that the goal's closed statement is false, in the lowest universes that have data. -/
 def negate (goal : Goal) : MetaM Goal := do
