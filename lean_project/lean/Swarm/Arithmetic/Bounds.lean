@@ -49,6 +49,11 @@ def Narrowed.needed (narrowed : Narrowed) (wanted : Array Nat) : Array Step :=
     if all.contains index then all ++ narrowed.steps[index]!.needs else all
   narrowed.steps.zipIdx.filter (fun (step, index) => all.contains index && !step.tactic.isEmpty) |>.map (·.1)
 
+/-- When to look for products: never, for all but lower bounds above 1, or always. -/
+inductive Effort where
+  | linear | modest | full
+  deriving BEq
+
 private def maxMagnitude : Int := 10000
 
 /-- The least `b` from `low` to `high` that has a proof, if `high` has one. -/
@@ -63,18 +68,17 @@ private partial def bisect (prove : Int → Option α) (low high : Int) : Option
     | none => (low, stride) := (trial + 1, stride * 8)
   return (high, best)
 
-/-- Improves the upper bound of an atom or, if `direction` is -1, the lower. A `modest` lower bound is at most 1. -/
-private def Narrowed.tighten (narrowed : Narrowed) (index : Nat) (direction : Int) (modest : Bool) : Narrowed := Option.getD (dflt := narrowed) do
+/-- Improves the upper bound of an atom or, if `direction` is -1, the lower. -/
+private def Narrowed.tighten (narrowed : Narrowed) (index : Nat) (direction : Int) (effort : Effort) : Narrowed := Option.getD (dflt := narrowed) do
   let { problem, steps, ranges, .. } := narrowed
   let (atom, range) := (problem.atoms[index]!, ranges[index]!)
   let (current, opposite) := if direction == 1 then (range.high, range.low) else (range.low, range.high)
   let x := (Polynomial.atom index).scale direction
-  let atMost (limit : Int) := (problem.assume #[{ polynomial := x - .constant limit - 1, sign := .nonnegative }]).refute?
+  let atMost (limit : Int) :=
+    let beyond := problem.assume #[{ polynomial := x - .constant limit - 1, sign := .nonnegative }]
+    if effort == .linear || effort == .modest && direction == -1 && limit < -1 then beyond.refuteLinearly? else beyond.refute?
   let high := current.elim maxMagnitude (direction * ·.value - 1)
   let low := opposite.elim (-maxMagnitude) (direction * ·.value)
-  -- What is linear comes free, whatever its size.
-  let isFree (limit : Int) := (atMost limit).filter (·.hints.isEmpty)
-  let atMost (limit : Int) := if modest && direction == -1 && limit < -1 then isFree limit else atMost limit
   guard (low ≤ high)
   let (limit, proof) ← bisect atMost low high
   let bound : Bound := { value := direction * limit, step := steps.size }
@@ -134,10 +138,10 @@ private def Narrowed.isSmall (narrowed : Narrowed) : Bool :=
 One pass over the atoms, cut short once the thread's heartbeats reach `deadline`. Lower bounds come first, since a product
 bounds a factor only if the other is not 0.
 -/
-def Narrowed.narrow (narrowed : Narrowed) (modest : Bool) (deadline : Nat) : BaseIO Narrowed := do
+def Narrowed.narrow (narrowed : Narrowed) (effort : Effort) (deadline : Nat) : BaseIO Narrowed := do
   let atoms := (Array.range narrowed.ranges.size).filter (narrowed.problem.atoms[·]!.shape matches .variable | .difference ..)
-  let tightenings := #[-1, 1].flatMap fun direction => atoms.map fun atom => (Narrowed.tighten · atom direction modest)
-  let orderings := if atoms.size > 3 then #[] else atoms.flatMap fun a => atoms.map fun b => (Narrowed.order · a b)
+  let tightenings := #[-1, 1].flatMap fun direction => atoms.map fun atom => (Narrowed.tighten · atom direction effort)
+  let orderings := if atoms.size > 3 || effort == .linear then #[] else atoms.flatMap fun a => atoms.map fun b => (Narrowed.order · a b)
   (tightenings ++ orderings).foldlM (init := narrowed) fun narrowed improve =>
     return if (← IO.getNumHeartbeats) < deadline && !narrowed.isSmall then improve narrowed else narrowed
 

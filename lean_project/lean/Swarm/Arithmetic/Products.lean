@@ -133,6 +133,9 @@ private def Problem.multiples (problem : Problem) (equation : Fact) (degree : Na
 
 private def maxProducts := 220
 
+def Problem.refuteLinearly? (problem : Problem) : Option Refutation :=
+  problem.refutation? problem.allFacts
+
 /-- `extra` allows products of a higher degree than the facts have. -/
 def Problem.refute? (problem : Problem) (extra := 0) : Option Refutation := do
   let facts := problem.allFacts

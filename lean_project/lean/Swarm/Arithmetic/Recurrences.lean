@@ -55,55 +55,59 @@ private def plus (text : String) (amount : Int) : String :=
 private def Sequence.claim (sequence : Sequence) (index : Nat) : String :=
   s!"{sequence.name} {index} = {numeral sequence.values[index - sequence.first]!}"
 
-private def maxPeriod := 30
+private def maxPeriod := 60
 
-/-- The first terms come round again, so each far term is a few steps from a known one. -/
-private def Sequence.byPeriod (sequence : Sequence) (wanted : Array Nat) : Option (Array String) := do
-  let { name, rule, offset, first, order, values, .. } := sequence
-  let period ← (List.range' 1 maxPeriod).find? fun period => values.size > 3 * period + order && values.extract period == values.take (values.size - period)
-  let window := (Array.range order).map fun i : Nat => s!"{name} ({plus s!"{period} * k" (first + i)}) = {numeral values[i]!}"
-  let steps := (Array.range period).map fun i : Nat =>
-    s!"  have := {rule.applied #[s!"({plus s!"{period} * k" ((first + order + i : Nat) - offset)})"] "omega"}"
-  let periodic := provedBy s!"have periodic (k : Nat) : {joined " ∧ " window}" <|
-    #["induction k with", "| zero => grind", "| succ k ih =>"] ++ steps ++ #[s!"  clear {rule.name}", "  grind"]
-  return #[periodic] ++ wanted.map fun index =>
-    let turns := (index - first) / period
-    let start := first + turns * period + order
-    provedBy s!"have : {sequence.claim index}" <| #[s!"have := periodic {turns}"]
-      ++ (Array.range' start (index + 1 - start)).map (fun i : Nat => rule.at #[(i - offset : Int)]) ++ #[s!"clear {rule.name} periodic", "grind"]
+private def Sequence.period? (sequence : Sequence) : Option Nat :=
+  let { values, order, .. } := sequence
+  (List.range' 1 maxPeriod).find? fun period =>
+    values.size > 3 * period + order && values.extract period == values.take (values.size - period)
 
-/-- The recurrence as a function on the last few terms, which the kernel then runs. -/
-private def Sequence.byIteration (sequence : Sequence) (wanted : Array Nat) : MetaM (Array String) := do
+private def periodLemma (state : String) (period : Nat) : String :=
+  provedBy (s!"have periodic (f : {state} → {state}) (a) (h : Nat.repeat f {period} a = a) (j r : Nat) :"
+    ++ s!"\n    ({period} * j + r).repeat f a = r.repeat f a") #[
+    "induction r with", "| succ r ih => exact congrArg f ih", "| zero =>", "  induction j with", "  | zero => rfl",
+    s!"  | succ j ih => exact (congrArg (Nat.repeat f {period}) ih).trans h"]
+
+/-- The recurrence as a function on the last few terms, which the kernel then runs, for one period if there is one. -/
+private def Sequence.proof (sequence : Sequence) (wanted : Array Nat) : MetaM (Array String) := do
   let { function, name, rule, offset, first, order, values } := sequence
   let type := (← inferType function).bindingBody!
   let taken := (← visibleLocals).map (·.userName)
   let names ← (Array.range order).foldlM (init := #[]) fun names _ => names.push <$> freshName "a" (taken ++ names)
   let counter ← freshName "n" (taken ++ names)
-  let next ← withLocalDeclD counter (mkConst ``Nat) fun n => withLocalDeclsDND (names.map (·, type)) fun earlier => do
+  let (next, counts) ← withLocalDeclD counter (mkConst ``Nat) fun n => withLocalDeclsDND (names.map (·, type)) fun earlier => do
     let right := rule.conclusion.appArg!.replace fun term => do
       let { arguments := #[index], .. } ← call? (bound #[1000]) term | none
       earlier[(index.num + order - 1000 - offset).toNat]?
-    argument (right.instantiate1 n)
+    return (bare (← argument (right.instantiate1 n)), right.hasLooseBVars)
   let start := (first + order : Nat) - offset
-  let tuple (parts : Array String) := s!"({joined ", " parts})"
-  let state := " × ".intercalate ("Nat" :: List.replicate order (← argument type))
+  let withCounter (head : String) (rest : Array String) := if counts then #[head] ++ rest else rest
+  let tuple (head : String) (rest : Array String) := s!"({joined ", " (withCounter head rest)})"
+  let parts := withCounter "Nat" (.replicate order (← argument type))
+  let state := joined " × " parts
   let variables := names.map toString
-  let step := s!"(fun ({tuple (#[toString counter] ++ variables)} : {state}) => {tuple (#[s!"{counter} + 1"] ++ (variables.extract 1).push next)})"
-  let window := tuple (#[plus "k" start] ++ (Array.range order).map fun i : Nat => s!"{name} ({plus "k" (first + i)})")
-  let iterated := provedBy s!"have iterated (k : Nat) : {window} = k.repeat {step} {tuple (#[toString start] ++ (values.take order).map numeral)}" #[
-    "induction k with", "| zero => simp only [Nat.repeat]; grind", "| succ k ih =>", "  rw [Nat.repeat, ← ih]",
-    s!"  have := {rule.applied #[s!"({plus "k" start})"] "omega"}", s!"  clear ih {rule.name}", "  grind"]
-  return #[iterated] ++ wanted.map fun index =>
-    s!"have : {sequence.claim index} := (congrArg (·.2{if order > 1 then ".1" else ""}) (iterated {index - first})).trans (by decide +kernel)"
+  let step := s!"(fun ({tuple (toString counter) variables} : {state}) => {tuple s!"{counter} + 1" ((variables.extract 1).push next)})"
+  let window := tuple (plus "k" start) ((Array.range order).map fun i : Nat => s!"{name} ({plus "k" (first + i)})")
+  let instance_ := rule.applied #[s!"({plus "k" start})"] "omega"
+  let iterated := provedBy s!"have iterated (k : Nat) : {window} = k.repeat {step} {tuple (toString start) ((values.take order).map numeral)}" #[
+    "induction k with", s!"| zero => clear {rule.name}; simp only [Nat.repeat]; grind", "| succ k ih =>", "  rw [Nat.repeat, ← ih]",
+    s!"  exact {(parts.size - 1).repeat (s!"Prod.ext rfl ({·})") instance_}"]
+  let period? := if counts then none else sequence.period?
+  let oldest := (if counts then ".2" else "") ++ if order > 1 then ".1" else ""
+  return #[iterated] ++ period?.toArray.map (periodLemma state) ++ wanted.map fun index =>
+    let steps := index - first
+    let run := period?.elim s!"iterated {steps}" fun period =>
+      s!"(iterated ({period} * {steps / period} + {steps % period})).trans (periodic _ _ (by decide +kernel) _ _)"
+    s!"have : {sequence.claim index} := ({if oldest.isEmpty then run else s!"congrArg (·{oldest}) ({run})"}).trans (by decide +kernel)"
 
 def recurrences (survey : Survey) (rules : Array Rule) : MetaM (Array Choice) :=
   rules.filterMapM fun rule => do
     let some sequence ← Sequence.of? survey rule | return none
     let wanted := (callsIn (fun _ => none) survey.target).filter (·.function == sequence.function) |>.filterMap (·.arguments[0]?)
-    let wanted := (wanted.map (·.num.toNat)).filter (sequence.first + sequence.order ≤ ·)
+    let wanted := (wanted.map (·.num.toNat)).toList.eraseDups.toArray.filter (sequence.first + sequence.order ≤ ·)
     let some last := wanted.max?.filter (· ≤ maxTerms) | return none
     let some sequence := sequence.extend last | return none
-    let proof ← (sequence.byPeriod wanted).getDM (sequence.byIteration wanted)
+    let proof ← sequence.proof wanted
     let equations := wanted.map fun index => s!"‹{sequence.claim index}›"
     return some { kind := "far_terms", slots := [("values", lines proof), ("equations", joined ", " equations)] }
 

@@ -49,9 +49,9 @@ private def nonlinear (survey : Survey) (bounds : Bool) : MetaM (Array Choice) :
   unless bounds && problem.ring == .int do return choices
   let deadline := (← IO.getNumHeartbeats) + (if choices.isEmpty then narrowingHeartbeats else narrowingHeartbeats / 10) * 1000
   let mut finite := #[]
-  for modest in [true, false] do
-    narrowed ← narrowed.narrow modest deadline
-    if let some choice := refutation narrowed 0 then return choices.push choice
+  for effort in [Effort.linear, .modest, .full] do
+    narrowed ← narrowed.narrow effort deadline
+    if let some choice := guard (effort != .linear) *> refutation narrowed 0 then return choices.push choice
     let cases := (narrowed.bounded.filterMap (narrowed.cases survey)).qsort (·.penalty < ·.penalty)
     finite := (← narrowed.enumeration survey).toArray ++ cases.take 2
     if finite.any (·.penalty < 1) then break
@@ -66,6 +66,13 @@ private def casts (survey : Survey) : MetaM (Array Choice) := do
   let some symbol := [(Relation.eq, "="), (.le, "≤"), (.lt, "<")].lookup relation | return #[]
   unless survey.inHypotheses.any isWanted do return #[]
   return #[{ kind := "rational_target", slots := [("statement", s!"({← argument left} : Rat) {symbol} {← argument right}")] }]
+
+/-- `a + c = b` says more than `a = b - c`, namely that the subtraction is not cut off, and an induction needs that. -/
+private def additions (survey : Survey) : MetaM (Array Choice) := do
+  let some { relation := .eq, left, right, .. } := comparison? survey.target | return #[]
+  #[(left, right), (right, left)].filterMapM fun (a, other) => do
+    let .binary .sub .nat b c := view other | return none
+    return some { kind := "addition", slots := [("statement", s!"{bare (← argument a)} + {← argument c} = {bare (← argument b)}")] }
 
 /-- For an induction that starts at the number which a hypothesis puts under an exponent's variable. -/
 private def thresholds (survey : Survey) : Array Choice :=
@@ -90,8 +97,9 @@ def arithmetic (survey : Survey) : MetaM Offer := do
   let isPure := survey.variables.all (Domain.of? ·.type.getForallBody |>.isSome)
   let isComputable := isPure && survey.variables.any (Domain.of? ·.type |>.isSome) && survey.variables.size ≤ 6
   let rules ← if isPure then survey.hypotheses.filterMapM Rule.of? else pure #[]
+  let sequences := recurrences survey rules <&> fun far => if far.isEmpty then instances survey rules else far
   let parts := #[
-    witnesses survey, quotients survey, casts survey, pure (instances survey rules), recurrences survey rules,
+    witnesses survey, quotients survey, casts survey, additions survey, sequences,
     if hasProducts || isComputable && !survey.hypotheses.isEmpty && everywhere.any isCall then nonlinear survey isComputable else pure #[],
     residues survey, cycles survey, commonDivisors survey, pure (if hasProducts then thresholds survey else #[])]
   -- A part gives up when it meets a term that Lean cannot print.
