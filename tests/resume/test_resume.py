@@ -81,7 +81,7 @@ def test_a_kill_at_any_moment_loses_no_proof_and_needs_no_search(write, journal,
     for moment in sorted({moments[-1], *random.Random(0).sample(range(moments[0], moments[-1]), 2)}, reverse=True):
         kill_after(moment)
         file.write_text(PROBLEM)
-        result = api.resume(model=None)
+        result = api.resume(model=None, symbolic=True, heartbeats=0)  # no search, and no waiting for one
         assert result.run == first.run and proved(since_resume(journal())) >= proved(recorded[:moment]) != set()
         assert result.exit_status == 0 or moment < moments[-1]
         assert plain_lean(file).returncode == 0
