@@ -36,9 +36,8 @@ private def decideAll (survey : Survey) (narrowed : Narrowed) (variables : Array
     s!"have {narrowed.fresh s!"{atom.text}_lt"} : {atom.text} < {count} := by omega"
   let dropped := (survey.hypotheses.map (toString ·.userName) ++ added).filter (!kept.contains ·)
   let unlessEmpty (tactic : String) (names : Array String) := if names.isEmpty then #[] else #[s!"{tactic} {joined " " names}"]
-  let size := if variables.size + kept.size > 4 then "set_option synthInstance.maxSize 2000 in " else ""
   shifts ++ limits ++ unlessEmpty "clear" dropped ++ unlessEmpty "revert" kept
-    ++ variables.reverse.map (s!"revert {·.atom.text}") ++ #[size ++ "decide +kernel"]
+    ++ variables.reverse.map (s!"revert {·.atom.text}") ++ #["set_option synthInstance.maxSize 4000 in decide +kernel"]
 
 private def points (variables : Array Bounded) : Array (Array Int) :=
   variables.foldl (init := #[#[]]) fun points { values, .. } => points.flatMap fun point => values.map point.push
