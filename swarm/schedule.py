@@ -23,7 +23,7 @@ class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     sharpness: float = 1.5  # how many times a unit of cost halves a share
     overhead: int = 10  # the cost of any move beyond Lean's own
     decisive_lemma: float = 0.8  # the share of a lemma in an outline with nothing else missing
-    other_lemma: float = 0.15
+    other_lemma: float = 0.3
     outlined: float = 0.25  # what is left to a goal that waits only for lemmas
     progress_bonus: float = 1  # taken off the cost of a route, in proportion to its finished cases
     most_depth: int = 24
@@ -169,6 +169,10 @@ class Schedule:
         if not node.is_open or agenda.is_blocked or agenda.idle_at == self._board.knowledge:
             return None
         self._refill(node, agenda)
+        if overdue := next((entry for entry in agenda.waiting if entry[2].due <= self._effort[node]), None):
+            agenda.waiting.remove(overdue)
+            heapq.heapify(agenda.waiting)
+            return self._start(node, overdue[2])
         routes = [route for route in node.routes if route.is_alive and (route.cases or route.gaps)]
         superseded = max((route.supersedes for route in routes), default=0)
         move_level = math.inf
@@ -188,7 +192,10 @@ class Schedule:
         if not agenda.waiting:
             agenda.idle_at = self._board.knowledge
             return None
-        move = heapq.heappop(agenda.waiting)[2]
+        return self._start(node, heapq.heappop(agenda.waiting)[2])
+
+    def _start(self, node: Node, move: Move) -> Job:
+        agenda = self._agendas[node]
         agenda.keys.discard(move.key)
         agenda.is_blocked = move.blocking
         return Job(node, move, [node])

@@ -71,7 +71,8 @@ class Explorer:
         uses: list[tuple[Use, Term]] = []
         for deep in (False, True):
             for right in self._equals(left, deep):
-                if rewriter.normal(right) == normal:
+                # What follows by commutativity is still worth a small rule, which needs no ordering to apply.
+                if rewriter.normal(right) == normal and not (_distributes(left) and is_greater(left, right)):
                     continue
                 simplified = rewriter.normal(right, permute=False)
                 if not any(has_role(term, "if", "other") for term in subterms(simplified)):
@@ -217,7 +218,8 @@ class _Selection:
         self._awaited = Rewriter(())
         for pair in (sides(claim.target) for claim in avoid if not claim.hypotheses):
             for left, right in (pair, pair[::-1]) if pair else ():
-                if isinstance(left, App) and is_greater(left, right):
+                is_subject = is_greater(left, right) or (weight(left) > 1 and not is_permutation(left, right))
+                if isinstance(left, App) and is_subject:
                     self._awaited.add(left, right)
 
     def covers(self, pattern: App) -> bool:
@@ -242,23 +244,27 @@ class _Selection:
                         self.rewriter.add(left, right)
 
 
+def _distributes(left: App) -> bool:
+    return len(symbols(left)) == weight(left) == 2
+
+
 def _use(left: App, right: Term) -> Use | None:
     """How the equation can be used, unless it would be of no use."""
     if left in subterms(right):
         return None
     if is_permutation(left, right):
         return "permutation"
-    inner = symbols(*left.arguments)
-    nests = any(call.symbol is left.symbol and left.symbol in symbols(*call.arguments) for call in applications(right))
-    if nests and all(symbol.role == "constructor" for symbol in inner):
-        return None
+    heads = [sum(isinstance(t, App) and t.symbol is left.symbol for t in subterms(side)) for side in (left, right)]
+    if heads[1] > heads[0] and any(has_role(term, "constructor") for term in subterms(left)):
+        return None  # a constructor is simpler than a call, whatever the order says
     growth = size(right) - size(left)
     if is_greater(left, right):
         return "rewrite" if growth <= (5 if weight(left) <= 2 else 1) else None
     # A loop in terms of itself at its start cannot be a rewrite rule, but is the key fact about it.
+    shrinks = growth < 0 and all(symbol in symbols(left) for symbol in symbols(right) if symbol.is_users)
     loops = [call for call in applications(right) if call.symbol in symbols(left) and accumulators(call.symbol)]
     restarts = len(loops) == 1 and not any(variables(loops[0].arguments[at]) for at in accumulators(loops[0].symbol))
-    return "fact" if weight(left) <= 2 and (growth < 0 or (restarts and len(variables(left)) > 1)) else None
+    return "fact" if weight(left) <= 2 and (shrinks or (restarts and len(variables(left)) > 1)) else None
 
 
 def _preference(left: App, use: Use, right: Term) -> tuple[int, int, bool, bool]:

@@ -53,7 +53,9 @@ def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid
                 found.append(canonical(search.most_general(start)))
     kept: list[Claim] = []
     for claim in sorted(found, key=lambda claim: size(*claim.parts)):
-        is_new = not any(is_instance(claim, other) for other in (goal, *avoid, *kept))
+        # The bare target is no lemma: the prover can start an induction on it where it stands.
+        bare = [] if claim.hypotheses else [Claim((), goal.target)]
+        is_new = not any(is_instance(claim, other) for other in (goal, *bare, *avoid, *kept))
         if is_new and is_about_user_code(*claim.parts) and variables(*claim.parts) and not _is_trivial(claim):
             kept.append(claim)
     supports = [Finding(claim, "rewrite") for claim in search.supports if not any(is_instance(claim, a) for a in avoid)]

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from swarm.lab.terms import App, Term, Var, applications, renumbering, size, substitute, variables
+from swarm.lab.terms import App, Term, Var, applications, has_role, renumbering, sides, size, substitute, variables
 from swarm.lab.theory import is_about_user_code
 from swarm.lab.values import can_generate
 
@@ -38,6 +38,19 @@ def _can_lead(call: App) -> bool:
     return call.symbol.role == "defined" or (call.symbol.role == "library" and not is_arithmetic and not is_counted)
 
 
+def _will_compute(pattern: App) -> bool:
+    """Whether Lean's own lemmas, or a case split, would take the pattern apart."""
+    built = {at for at, argument in enumerate(pattern.arguments) if has_role(argument, "constructor")}
+    if not pattern.symbol.is_users:
+        return bool(built)
+    lefts = [pair[0] for equation in pattern.symbol.equations if (pair := sides(equation.target))]
+    matched = {
+        at for left in lefts if isinstance(left, App) for at, p in enumerate(left.arguments) if isinstance(p, App)
+    }
+    waits = any(isinstance(pattern.arguments[at], Var) for at in matched)
+    return weight(pattern) > 2 and waits and bool(built & matched)
+
+
 def patterns(terms: Sequence[Term], symbols: int) -> list[App]:
     """Generalisations of the terms' subterms, the most general first."""
     found: dict[Term, None] = {}
@@ -50,6 +63,7 @@ def patterns(terms: Sequence[Term], symbols: int) -> list[App]:
         for pattern in found
         if isinstance(pattern, App)
         and is_about_user_code(pattern)
+        and not _will_compute(pattern)
         and 0 < len(variables(pattern)) <= _MOST_VARIABLES
         and all(can_generate(x.sort) for x in variables(pattern))
     ]

@@ -17,7 +17,7 @@ class LabPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     search_steps: Count = 1500  # for each function that could head the other side of an equation
     pattern_symbols: Count = 4  # in the left side of a lemma
     patterns: Count = 60  # tried in one request
-    conjectures: Count = 14  # from one exploration
+    conjectures: Count = 18  # from one exploration
     generalisations: Count = 4  # of one goal
     restarts: Count = 8  # of the process, for one file
     seconds: Annotated[float, Meta(gt=0)] = 20  # after which a request's process is killed

@@ -1,7 +1,7 @@
 """Runs the adapter's steps: closes goals, and splits them into routes."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
@@ -21,7 +21,7 @@ _NO_CHOICE = Choice("", {}, 0)
 class ProverPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     choices: int = 6  # of one kind, for one step
     rank_cost: float = 0.25  # for each better choice of the same kind
-    again_cost: float = 0.8  # for a step that is offered again because more is known
+    again_cost: float = 0.8  # for each doubling of the times that a step was offered because more is known
     retry_factor: int = 5
     retry_cost: float = 3.5
     most_heartbeats: int = 100_000  # half of Lean's default, so that a proof has room to spare
@@ -37,6 +37,7 @@ class Prover:
         self._spent: dict[Node, dict[tuple[str, bool], float]] = defaultdict(dict)  # heartbeats that did not suffice
         self._retries: dict[Node, list[Move]] = defaultdict(list)
         self._offered: dict[Node, int] = {}
+        self._offers: Counter[Node] = Counter()
         for slot, use in (("lemmas", "rewrite"), ("orderings", "permutation"), ("proved_facts", "fact")):
             board.sources[slot] = partial(self._proved_lemmas, use)
         board.listeners.append(self._notice)
@@ -56,6 +57,7 @@ class Prover:
             return
         is_first = node not in self._offered
         self._offered[node] = board.knowledge
+        self._offers[node] += 1
         traits = traits_of(node)
         for entry in self._steps:
             step, uses = entry.step, node.history.count(entry.group)
@@ -64,7 +66,7 @@ class Prover:
                 continue
             for rank, choice in enumerate(self._choices(node, step.each)):
                 cost = step.cost + choice.penalty + rank * self._policy.rank_cost + uses * step.repeat_cost
-                cost += 0 if is_first else self._policy.again_cost
+                cost += self._policy.again_cost * math.log2(self._offers[node])
                 yield Move((entry.name, rank), cost, partial(self._run, node, entry, choice, cost, step.heartbeats))
 
     def _choices(self, node: Node, kind: str) -> list[Choice]:

@@ -17,20 +17,21 @@ from swarm.workers.worker import Move
 
 class Round(Struct, frozen=True, forbid_unknown_fields=True):
     cost: float
+    due: int  # the heartbeats spent on the goal after which the round waits no longer
     tests: int
     largest: int  # constructors in a value
 
 
 class RefuterPolicy(Struct, frozen=True, forbid_unknown_fields=True):
-    rounds: tuple[Round, ...] = (Round(1.2, 400, 6), Round(4, 3000, 8), Round(7, 12_000, 12), Round(9, 25_000, 9))
+    rounds: tuple[Round, ...] = (
+        Round(1.2, 250, 400, 6),
+        Round(4, 3000, 3000, 8),
+        Round(7, 12_000, 12_000, 12),
+        Round(9, 35_000, 30_000, 9),
+    )
     lemma_rounds: int = 2
-    lossy: tuple[str, ...] = (
-        "generalize",
-        "left",
-        "right",
-        "apply",
-        "constructor",
-    )  # steps that may leave a false goal
+    # The steps that may leave a false goal.
+    lossy: tuple[str, ...] = ("generalize", "left", "right", "apply", "constructor")
     tests_per_heartbeat: float = 3
     # Each must settle a statement with no variables left in it.
     evaluators: tuple[str, ...] = ("decide", "simp [{definitions}]", "decide +kernel", "cbv", "grind [{definitions}]")
@@ -48,7 +49,9 @@ class Refuter:
         if (number := self._next[node]) < len(rounds):
             is_suspect = node.kind == "case"
             cost = -3 if is_suspect else rounds[number].cost
-            yield Move(("test", number), cost, partial(self._test, node, number), blocking=is_suspect)
+            yield Move(
+                ("test", number), cost, partial(self._test, node, number), blocking=is_suspect, due=rounds[number].due
+            )
 
     def _rounds(self, node: Node) -> tuple[Round, ...]:
         policy = self._policy

@@ -1,5 +1,6 @@
 """What the coordinator asks of a symbolic worker."""
 
+import math
 from collections.abc import Awaitable, Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Protocol
@@ -15,6 +16,7 @@ class Move:
     cost: float  # each unit halves its share of the search
     run: Callable[[], Awaitable[int]]  # returns its effort, in heartbeats or their equal in time
     blocking: bool = False  # no other move on the node starts until it is over
+    due: float = math.inf  # whatever its cost, it starts once this much effort has gone into the node and its cases
 
 
 class Worker(Protocol):

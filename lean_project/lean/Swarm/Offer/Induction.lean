@@ -38,12 +38,13 @@ private def isPlain (env : Environment) (definition : Definition) : Bool :=
   definition.recursesOn.isSome && definition.matched.size == 1 && !looksDeep env definition
     && (applications definition.body).countP (isBranch env) == 1
 
-/-- The variables that may change in an induction on `major`. -/
-private def varying (survey : Survey) (major : LocalDecl) : MetaM String := do
+/-- The variables that may change in an induction on `major`, a variable or a call. -/
+private def varying (survey : Survey) (major : Expr) : MetaM String := do
   let terms := #[survey.target] ++ survey.hypotheses.map (·.type)
-  let fixed := (collectFVars {} major.type).fvarSet
+  let fixed := (← (collectFVars {} major).addDependencies).fvarSet
+  let majors := survey.variables.filter (major.containsFVar ·.fvarId)
   let others := survey.variables.filter fun other =>
-    other.fvarId != major.fvarId && !fixed.contains other.fvarId && !other.type.containsFVar major.fvarId
+    !fixed.contains other.fvarId && !majors.any (other.type.containsFVar ·.fvarId)
       && !other.type.isForall && terms.any (·.containsFVar other.fvarId)
   return if others.isEmpty then "" else " ".intercalate ("generalizing" :: others.toList.map (toString ·.userName))
 
@@ -66,7 +67,7 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
       if drives survey.inTarget then (if isFlawed then 0.8 else 0)
       else if drives survey.inHypotheses then 0.8
       else if blocks survey.inTarget then 1.2 else if inTarget then 2.5 else 3.5
-    choices := choices.push { kind := "induction", penalty, slots := ("generalizing", ← varying survey decl) :: slots }
+    choices := choices.push { kind := "induction", penalty, slots := ("generalizing", ← varying survey x) :: slots }
   if type.name == ``Array then
     let list ← freshName "xs" ((← visibleLocals).map (·.userName))
     return choices.push { kind := "array", slots := ("list", toString list) :: slots }
@@ -88,7 +89,7 @@ private def onPredicate (survey : Survey) (hypothesis : LocalDecl) : MetaM (Arra
   let indices := (← whnfR hypothesis.type).getAppArgs.extract type.numParams
   let inversion : Choice := { kind := "inversion", slots, penalty := if indices.all (·.isFVar) then 2 else 0 }
   unless type.isRec && indices.all (·.isFVar) do return #[inversion]
-  return #[inversion, { kind := "rule_induction", slots := ("generalizing", ← varying survey hypothesis) :: slots }]
+  return #[inversion, { kind := "rule_induction", slots := ("generalizing", ← varying survey hypothesis.toExpr) :: slots }]
 
 private def onCall (survey : Survey) (calls : Array Expr) (call : Expr) : MetaM (Array Choice) := do
   let some definition := survey.vocabulary.find? call | return #[]
@@ -102,7 +103,7 @@ private def onCall (survey : Survey) (calls : Array Expr) (call : Expr) : MetaM 
     && (← isClass? (← inferType argument)).isNone
   let penalty := (if driving.all (·.isFVar) then 0 else 2.5) + (if others.isEmpty then 0 else 0.7)
     + (if survey.inTarget.contains call then 0 else 0.8) + (if isPlain (← getEnv) definition then 3 else 0)
-  let slots := [("call", text)]
+  let slots := [("call", text), ("generalizing", ← varying survey call)]
   return #[{ kind := "function_cases", slots, penalty := penalty + (if definition.isRecursive then 1 else 0) }] ++
     if definition.isRecursive then #[{ kind := "function_induction", slots, penalty }] else #[]
 
