@@ -13,6 +13,7 @@ from functools import partial
 from msgspec import Struct
 
 from lean_project.document import BadStatement
+from lean_project.messages import Goal
 from lean_project.server import Lost, Refused
 from swarm.board import Board
 from swarm.lab.client import Lab
@@ -26,6 +27,8 @@ from swarm.workers.worker import Move
 class InvariantPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     effort: int = 400  # that testing the guesses counts for, in heartbeats
     most_facts: int = 24  # tested facts that are put to proof
+    implies: str = "intros; first | omega | solve_by_elim (maxDepth := 3)"  # a fact that others imply so is left out
+    implying: int = 150  # heartbeats for that
     trimming: int = 6000  # heartbeats for dropping facts that are not needed
 
 
@@ -33,7 +36,9 @@ class InvariantFinder:
     def __init__(self, board: Board, lab: Lab, steps: Sequence[SkillStep]) -> None:
         self._board = board
         self._lab = lab
-        self._steps = [entry for entry in steps if entry.step.each == "invariant"]
+        ours = [entry for entry in steps if entry.step.each == "invariant"]
+        self._uses = [entry for entry in ours if "invariant" in slots_of(entry.step.tactic)]
+        self._proofs = [entry for entry in ours if entry not in self._uses]
         self._policy = board.run.adapter.section("invariants", InvariantPolicy)
         self._asked: set[Node] = set()
         self._made: set[Node] = set()
@@ -43,10 +48,9 @@ class InvariantFinder:
             return
         self._asked.add(node)
         loop = next((choice for choice in node.goal.choices if choice.kind == "loop"), None)
-        steps = applicable(self._steps, node) if loop else []
-        uses = [entry for entry in steps if "invariant" in slots_of(entry.step.tactic)]
+        uses = applicable(self._uses, node) if loop else []
         if loop and uses and self._made.isdisjoint((node, *self._board.plan.above(node))):
-            obligations = _Obligations(self._board, node, [entry for entry in steps if entry not in uses])
+            obligations = _Obligations(self._board, node, self._proofs)
             name = f"{loop.slots['name']}_spec"
             yield Move("invariant", uses[0].step.cost, partial(self._find, node, name, uses, obligations))
 
@@ -54,7 +58,9 @@ class InvariantFinder:
         board, policy = self._board, self._policy
         try:
             tested = await self._lab.sift(await board.document.derive(node.goal, "loop_goal"))
-            facts = await obligations.kept_by_each_other(tested[-policy.most_facts :])
+            facts = await obligations.kept_by_each_other(
+                await obligations.independent(tested[: policy.most_facts], policy)
+            )
             if not facts:
                 return policy.effort + obligations.effort
             facts = await obligations.trimmed(facts, policy.trimming)
@@ -90,6 +96,14 @@ class _Obligations:
         self._steps = steps
         self.effort = 0
 
+    async def independent(self, facts: list[int], policy: InvariantPolicy) -> list[int]:
+        for fact in reversed(facts):
+            others = [other for other in facts if other != fact]
+            goal = await self._derive({"assumed": others, "implied": fact})
+            if await self._closes(goal, policy.implies, policy.implying):
+                facts = others
+        return facts
+
     async def kept_by_each_other(self, facts: list[int]) -> list[int]:
         waiting = list(facts)
         while waiting:
@@ -110,16 +124,17 @@ class _Obligations:
         return facts
 
     async def _holds(self, assumed: list[int], kept: list[int], *, exits: bool) -> bool:
-        board = self._board
-        goal = await board.document.derive(
-            self._node.goal, "loop_goal", {"assumed": assumed, "kept": kept, "exits": exits}
-        )
-        for entry in self._steps:
-            tactic = Tactic.from_template(entry.step.tactic, {}, goal.lists)
-            attempt = await board.try_out(
-                goal, tactic, heartbeats=entry.step.heartbeats * (len(kept) + exits), closes=True
-            )
-            self.effort += attempt.heartbeats
-            if attempt.outcome == "closed":
+        goal = await self._derive({"assumed": assumed, "kept": kept, "exits": exits})
+        for step in (entry.step for entry in self._steps if set(goal.traits).issuperset(entry.step.when)):
+            if await self._closes(goal, step.tactic, step.heartbeats * (len(kept) + exits)):
                 return True
         return False
+
+    async def _derive(self, params: object) -> Goal:
+        return await self._board.document.derive(self._node.goal, "loop_goal", params)
+
+    async def _closes(self, goal: Goal, template: str, heartbeats: int) -> bool:
+        tactic = Tactic.from_template(template, {}, goal.lists)
+        attempt = await self._board.try_out(goal, tactic, heartbeats=heartbeats, closes=True)
+        self.effort += attempt.heartbeats
+        return attempt.outcome == "closed"

@@ -44,6 +44,11 @@ def obligation (assumed kept : Array Nat) (exits : Bool) (goal : MVarId) : MetaM
       loop.round state (.sort .zero) (fun next => pure (candidates[index]!.replaceFVars state next)) nothing
     mkForallFVars state (← mkArrowN (assumed.map (candidates[·]!)) (conjunction (if exits then #[ends] ++ keeps else keeps)))
 
+/-- That one candidate follows from others. -/
+def implication (assumed : Array Nat) (implied : Nat) (goal : MVarId) : MetaM Expr :=
+  withCandidates goal fun { state, .. } candidates => do
+    mkForallFVars state (← mkArrowN (assumed.map (candidates[·]!)) candidates[implied]!)
+
 /-- Renames the bound variables that would hide one of the state. -/
 private def apart (state : Array Expr) (fact : Expr) : MetaM Expr := do
   let hidden ← state.mapM (·.fvarId!.getUserName)
@@ -70,18 +75,25 @@ def statement (scope : Scope) (assumed : Array Nat) (goal : MVarId) : MetaM Stri
     return s!"∀ {" ".intercalate binders.toList}, {String.join premises.toList}{← printIn scope (← apart state conclusion)}"
 
 def offer (survey : Survey) : MetaM Offer := do
-  let some loop ← find? survey | return {}
+  let traits := traitsOf [
+    ("prefixes", (survey.inTarget ++ survey.inHypotheses).any (·.isAppOf ``List.take)),
+    ("writes", survey.inTarget.any fun e => [``Array.set!, ``Array.setIfInBounds, ``Array.push].any e.isAppOf),
+    ("program", survey.vocabulary.definitions.any fun definition => definition.body.getUsedConstants.any
+      [``Array, ``List.all, ``List.any, ``List.isPerm].contains || (definition.isRecursive && definition.loops))]
+  let some loop ← find? survey | return { traits }
   let name := loop.call.getAppFn.constName!
   let function := (privateToUserName name).components.map toString
   let others ← survey.vocabulary.definitions.filterM fun other => return other.name != name && !(← isReducible other.name)
   return {
-    traits := #["counts"], lists := #[("beside_loop", ← others.mapM (spell ·.name))]
+    traits := traits.push "counts", lists := #[("beside_loop", ← others.mapM (spell ·.name))]
     choices := #[{ kind := "loop", slots := [("call", ← spell name), ("name", "_".intercalate (function.drop (function.length - 2)))] }] }
 
-/-- The new goal that a request asks for: the probe, or an obligation. -/
+/-- The new goal that a request asks for: the probe, an implication or an obligation. -/
 def derived (params : Json) (goal : MVarId) : MetaM Expr := do
   let field {α : Type} [FromJson α] (name : String) : MetaM α := ofExcept (params.getObjValAs? α name)
-  if params.isNull then probe goal else obligation (← field "assumed") (← field "kept") (← field "exits") goal
+  if params.isNull then probe goal
+  else if let some implied ← field "implied" then implication (← field "assumed") implied goal
+  else obligation (← field "assumed") (← field "kept") (← field "exits") goal
 
 def statementText (request : Request) : IO Json := do
   let saved ← request.goal

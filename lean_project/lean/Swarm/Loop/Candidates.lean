@@ -74,7 +74,8 @@ private def history (setting : Setting) : MetaM (Array Expr) := do
   (← setting.counters).flatMapM fun (counter, start) => withLocalDeclD `k Nat.mkType fun k => do
     let conditions := (applications (setting.loop.source.beta (setting.loop.arguments setting.state))).filterMap fun e =>
       if e.isIte || e.isDIte then some (e.getArg! 1) else none
-    let own := conditions.filter fun c => !c.hasLooseBVars && setting.state.all fun x => (x == counter) == c.containsFVar x.fvarId!
+    let own := conditions.filter fun c => !c.hasLooseBVars && !c.getAppArgs.contains counter &&
+      setting.state.all fun x => (x == counter) == c.containsFVar x.fvarId!
     let guards := (← if start.nat? == some 0 then pure #[] else (#[·]) <$> mkLE start k).push (← mkLt k counter)
     own.flatMapM fun condition => #[condition, mkNot condition].mapM fun fact => do
       mkForallFVars #[k] (← implies guards (fact.replaceFVar counter k))

@@ -58,23 +58,29 @@ def withState [Inhabited α] (loop : Shape) (action : Array Expr → MetaM α) :
 
 end Shape
 
+/-- Read from the equations, since in the source a `match` gives new names even to what it leaves alone. -/
+private def changing (function : Name) (arity : Nat) : MetaM (Array Nat) := do
+  let steps ← ((← getEqnsFor? function).getD #[]).flatMapM fun equation => do
+    forallTelescope (← getConstVal equation).type fun _ body => do
+      let some (_, left, right) := body.eq? | return #[]
+      return (applications (← zetaReduce right)).filter (·.isAppOfArity function arity) |>.map (left, ·)
+  return (Array.range arity).filter fun i => steps.any fun (left, call) => left.getAppArgs[i]? != call.getAppArgs[i]?
+
 private def shapeOf (call : Expr) (definition : Definition) : MetaM (Option Shape) := do
   let info ← getConstInfo definition.name
   let source := definition.body.instantiateLevelParams info.levelParams call.getAppFn.constLevels!
   let recurses (e : Expr) := (e.find? (·.isConstOf definition.name)).isSome
   lambdaTelescope source fun parameters body => do
     if parameters.size != call.getAppNumArgs then return none
-    let calls ← IO.mkRef #[]
     let rest ← mapLeaves (.sort .zero) (body := body) fun leaf => do
       unless leaf.isAppOfArity definition.name parameters.size do return if recurses leaf then leaf else .const ``True []
-      calls.modify (·.push leaf)
       return if leaf.getAppArgs.any recurses then leaf else .const ``True []
-    let calls ← calls.get
-    let varying := (Array.range parameters.size).filter fun i => calls.any (·.getArg! i != parameters[i]!)
+    if recurses rest then return none
+    let varying ← changing definition.name parameters.size
     let types ← parameters.mapM inferType
     let isDependent := varying.any fun i => types.any (·.containsFVar parameters[i]!.fvarId!)
     let hasCounter := varying.any (types[·]!.isConstOf ``Nat)
-    return if recurses rest || isDependent || !hasCounter then none else some { call, source, varying }
+    return if isDependent || !hasCounter then none else some { call, source, varying }
 
 /-- The first call in the target that is a loop with a counter. -/
 def find? (survey : Survey) : MetaM (Option Shape) :=
