@@ -53,7 +53,7 @@ class Lab:
     async def generalise(
         self, goal: Goal, context: Sequence[Goal] = (), avoid: Sequence[Goal] = ()
     ) -> list[Conjecture]:
-        """Statements that each imply the goal, or one of its conjuncts."""
+        """Facts that each imply the goal, and the rewrite rules that meet their hypotheses."""
         return await self._conjectures(Generalise, goal, context, avoid)
 
     async def sift(self, goal: Goal) -> list[int]:

@@ -41,16 +41,17 @@ def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid
 
     They are facts. Any rewrite rules among them are what it takes to meet their hypotheses.
     """
-    if size(*goal.parts) > _LARGEST_GOAL:
+    if size(*goal.parts) > _LARGEST_GOAL or has_role(goal.target, "and"):  # its parts will have their turn
         return []
     goal = Claim(tuple(part for hypothesis in goal.hypotheses for part in _conjuncts(hypothesis)), goal.target)
     found: list[Claim] = []
     search = _Search(bench, signature)
-    for target in _conjuncts(goal.target):
-        part = Claim(goal.hypotheses, target)
-        for start in itertools.chain(_loop_invariants(bench, signature, part), fertilised(part), [part]):
-            if is_about_user_code(*start.parts) and bench.holds(start):
-                found.append(canonical(search.most_general(start)))
+    # A quantified hypothesis is slow to test, and is mostly an induction hypothesis that a lemma can do without.
+    plain = Claim(tuple(part for part in goal.hypotheses if not has_role(part, "other")), goal.target)
+    base = plain if plain == goal or bench.holds(plain) else goal
+    for start in itertools.chain(_loop_invariants(bench, signature, base), fertilised(base), [base]):
+        if is_about_user_code(*start.parts) and bench.holds(start):
+            found.append(canonical(search.most_general(start)))
     kept: list[Claim] = []
     for claim in sorted(found, key=lambda claim: size(*claim.parts)):
         # The bare target is no lemma: the prover can start an induction on it where it stands.
@@ -206,7 +207,11 @@ def _loop_invariants(bench: Workbench, signature: Sequence[Symbol], claim: Claim
             seeds = list(dict.fromkeys(subterms(other)))
             candidates = sorted(itertools.islice(bank.around(seeds, opened.sort, vector), 30), key=size)
             for right in candidates:
-                if other in subterms(right) and rewriter.normal(right) != rewriter.normal(opened):
+                if (
+                    other in subterms(right)
+                    and opened not in subterms(right)
+                    and rewriter.normal(right) != rewriter.normal(opened)
+                ):
                     yield Claim((), bench.theory.equation(opened, right))
                     break
 
