@@ -23,7 +23,7 @@ class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     sharpness: float = 1.5  # how many times a unit of cost halves a share
     overhead: int = 10  # the cost of any move beyond Lean's own
     decisive_lemma: float = 0.8  # the share of a lemma in an outline with nothing else missing
-    other_lemma: float = 0.3
+    other_lemma: float = 0.25
     outlined: float = 0.25  # what is left to a goal that waits only for lemmas
     progress_bonus: float = 1  # taken off the cost of a route, in proportion to its finished cases
     most_depth: int = 24
@@ -141,14 +141,16 @@ class Schedule:
             if (node, is_decisive) in seen:
                 continue
             seen.add((node, is_decisive))
-            for route in node.routes:
-                if not route.is_alive:
-                    continue
+            routes = [route for route in node.routes if route.is_alive]
+            cheapest = min((route.cost for route in routes), default=0)
+            for route in routes:
                 decides = is_decisive and self._is_outline(route)
-                share = negated * (policy.decisive_lemma if decides else policy.other_lemma)
+                # What an unlikely route waits for is as unlikely to matter.
+                likely = negated if decides else negated * 2 ** (cheapest - route.cost)
+                share = likely * (policy.decisive_lemma if decides else policy.other_lemma)
                 for child in route.subgoals:
                     if child.is_open and child.routes:
-                        heapq.heappush(frontier, (negated, child.id, decides, child))
+                        heapq.heappush(frontier, (likely, child.id, decides, child))
                 for lemma in route.lemmas:
                     if lemma.is_open:
                         heapq.heappush(frontier, (share, lemma.id, True, lemma))
