@@ -80,11 +80,21 @@ class Explorer:
                 if use := _use(left, right):
                     uses.append((use, right))
             for use, right in sorted(uses, key=lambda pair: _preference(left, *pair)):
-                claim = Claim((), self.bench.theory.equation(left, right))
+                claim = self._stated(left, right)
+                if claim.hypotheses and found.rejects(claim):
+                    return True
                 if (deep or use != "fact") and not found.rejects(claim) and self.bench.holds(claim):
                     found.extend([Finding(claim, use)])
                     return True
         return False
+
+    def _stated(self, left: App, right: Term) -> Claim:
+        """The equation; but of an invariant, only that it is kept, which is what proofs need and is easier to prove."""
+        theory = self.bench.theory
+        match right:
+            case App(symbol, (Var(),)) if symbol is left.symbol and left.sort.is_truth:
+                return Claim((theory.asserting(right),), theory.asserting(left))
+        return Claim((), theory.equation(left, right))
 
     def _equals(self, left: App, deep: bool) -> list[Term]:
         if (left, deep) not in self._equal:
@@ -239,7 +249,7 @@ class _Selection:
         for finding in findings:
             if not self.rejects(finding.claim):
                 self.findings.append(finding)
-                match sides(finding.claim.target):
+                match None if finding.claim.hypotheses else sides(finding.claim.target):
                     case (App() as left, right) if finding.use in ("rewrite", "permutation"):
                         self.rewriter.add(left, right)
 
