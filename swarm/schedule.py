@@ -24,7 +24,7 @@ class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     overhead: int = 10  # the cost of any move beyond Lean's own
     decisive_lemma: float = 0.8  # the share of a lemma in an outline with nothing else missing
     other_lemma: float = 0.25
-    outlined: float = 0.25  # what is left to a goal that waits only for lemmas
+    outlined: float = 0.5  # what is left to a goal that waits only for lemmas
     progress_bonus: float = 1  # taken off the cost of a route, in proportion to its finished cases
     most_depth: int = 24
     most_nodes: int = 50_000  # in one file; past it only lemmas and waiting moves are worked on
@@ -209,7 +209,9 @@ class Schedule:
         return self._policy.sharpness * cost + math.log2(self._effort[route] + self._policy.quantum)
 
     def _burden(self, node: Node) -> float:
-        return (self._effort[node] + self._policy.quantum) / (self._policy.outlined if self._is_outlined(node) else 1)
+        return (self._effort[node] + self._policy.quantum) / (
+            self._policy.outlined**2 if self._is_outlined(node) else 1
+        )
 
     def _refill(self, node: Node, agenda: _Agenda) -> None:
         is_too_deep = len(node.history) > self._policy.most_depth

@@ -137,7 +137,8 @@ class _Search:
                 bank = bench.bank(self._signature, variables(call))
                 for simple in bank.equal_to(measure.result, bench.vectors.of(measure(call)))[:2]:
                     law = bench.theory.equation(measure(call), simple)
-                    if symbol not in symbols(simple) and bench.holds(Claim((), law)):
+                    is_plain = symbol not in symbols(simple) and not (simple.sort.is_truth and variables(simple))
+                    if is_plain and bench.holds(Claim((), law)):
                         yield law
 
 

@@ -72,7 +72,7 @@ class Explorer:
             for slot in slots_of(entry.step.tactic)
             if slot in uses
         }
-        attempt = (node, entry.step.tactic.split()[0], frozenset(itertools.chain(*lists.values())))
+        attempt = (node, entry.step.tactic.partition("[")[0], frozenset(itertools.chain(*lists.values())))
         if not attempt[2] or (*attempt, False) in self._tried or (*attempt, entry.step.closes) in self._tried:
             return effort
         self._tried.add((*attempt, entry.step.closes))
