@@ -81,7 +81,9 @@ class Explorer:
                     uses.append((use, right))
             for use, right in sorted(uses, key=lambda pair: _preference(left, *pair)):
                 claim = self._stated(left, right)
-                if claim.hypotheses and found.rejects(claim):
+                if claim.hypotheses and (found.rejects(claim) or self.bench.holds(claim)):
+                    found.extend([Finding(claim, use)])
+                    found.settle(left, right)
                     return True
                 if (deep or use != "fact") and not found.rejects(claim) and self.bench.holds(claim):
                     found.extend([Finding(claim, use)])
@@ -235,6 +237,10 @@ class _Selection:
     def covers(self, pattern: App) -> bool:
         """Whether a rule rewrites the pattern. If it is one to avoid, any other lemma about it would be a detour."""
         return self.rewriter.reduces(pattern) or self._awaited.reduces(pattern)
+
+    def settle(self, left: App, right: Term) -> None:
+        """Want no lemma about any instance of `left`."""
+        self._awaited.add(left, right)
 
     def awaits(self, claim: Claim) -> bool:
         return any(is_instance(claim, other) for other in self._avoid)

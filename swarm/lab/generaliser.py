@@ -41,7 +41,9 @@ def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid
 
     They are facts. Any rewrite rules among them are what it takes to meet their hypotheses.
     """
-    if size(*goal.parts) > _LARGEST_GOAL or has_role(goal.target, "and"):  # its parts will have their turn
+    # The parts of a conjunction, and the branches of a conditional, will have their own turn.
+    will_split = has_role(goal.target, "and") or any(has_role(term, "if") for term in subterms(goal.target))
+    if will_split or size(*goal.parts) > _LARGEST_GOAL:
         return []
     goal = Claim(tuple(part for hypothesis in goal.hypotheses for part in _conjuncts(hypothesis)), goal.target)
     found: list[Claim] = []

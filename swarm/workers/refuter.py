@@ -32,7 +32,7 @@ class RefuterPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     lemma_rounds: int = 2
     # The steps that may leave a false goal.
     lossy: tuple[str, ...] = ("generalize", "left", "right", "apply", "constructor")
-    tests_per_heartbeat: float = 3
+    tests_per_heartbeat: float = 2
     # Each must settle a statement with no variables left in it.
     evaluators: tuple[str, ...] = ("decide", "simp [{definitions}]", "decide +kernel", "cbv", "grind [{definitions}]")
 

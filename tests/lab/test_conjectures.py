@@ -65,7 +65,7 @@ theorem total_eq (xs : List Nat) : total xs = xs.sum := sorry
 theorem compile_correct (e : Expr) : execute e.compile [] = [e.value] := sorry
 theorem plus_comm (a b : Tally) : a.plus b = b.plus a := sorry
 theorem length_arrange (xs : List Nat) : (arrange xs).length = xs.length := sorry
-theorem arrange_id (xs : List Nat) : arrange xs = xs := sorry
+theorem arrange_id (xs : List Nat) : xs ≠ [] → arrange xs = xs := sorry
 """
 
 
