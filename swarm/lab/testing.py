@@ -67,13 +67,15 @@ class Experiment:
             return outcome
         self._try(itertools.chain(self._exhaustive(tests // 4), self._random(tests, largest)), outcome)
         if self._claim.hypotheses and outcome.counterexample is None and outcome.passed < tests * 2 // 3:
-            self._try(self._constructed(f"bool({self._assumed})", 1000 + tests, largest), outcome)
+            self._try(self._constructed(f"bool({self._assumed})", min(6 * tests, 2000 + tests), largest), outcome)
         # Predicates that are rarely true agree on nearly all random values, so look for a disagreement directly.
         if outcome.counterexample is None and any(
             side.sort.is_truth for side in sides(self._claim.target) or [self._claim.target]
         ):
             failing = f"bool({self._assumed}) and not {_source(self._claim.target, self._names)}"
-            self._try(self._constructed(failing, 300 + tests // 2, min(largest, 3 + tests // 500)), outcome)
+            self._try(
+                self._constructed(failing, min(2 * tests, 600 + tests // 2), min(largest, 3 + tests // 500)), outcome
+            )
         return outcome
 
     def _try(self, cases: Iterator[Sequence[Value]], outcome: Outcome) -> None:
