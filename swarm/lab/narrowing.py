@@ -38,9 +38,12 @@ class Narrowing:
         self._holds = holds
         self._size = size
         self.steps = steps
+        # Taking the least value that will do leaves room for the rest, as in a strictly ascending list.
+        self._is_frugal = values.random.random() < 0.3
 
     def find(self, sorts: Sequence[Sort]) -> list[Value] | None:
-        holes = [_Hole(sort, self._values.random.randint(self._size // 2, self._size)) for sort in sorts]
+        least = self._size if self._is_frugal else self._size // 2
+        holes = [_Hole(sort, self._values.random.randint(least, self._size)) for sort in sorts]
         return [self._completed(hole) for hole in holes] if self._refine(holes) else None
 
     def _refine(self, holes: list[_Hole]) -> bool:
@@ -60,6 +63,8 @@ class Narrowing:
         sort, rng = hole.sort, self._values.random
         if sort.shape not in ("data", "wrapper"):
             drawn = [self._values.draw(sort, hole.size, self._size) for _ in range(1 if sort.parts else 8)]
+            if self._is_frugal and not sort.parts:
+                drawn = self._values.small(sort)[:8]
             return [lambda _, value=value: value for value in dict.fromkeys(drawn)]  # type: ignore[misc]
         growing, ending = (rng.sample(tags, len(tags)) for tags in (choices(sort, True), choices(sort, False)))
         # A hole that is meant to end may still grow a little, where the precondition demands it.

@@ -59,7 +59,7 @@ async def test_a_true_statement_passes_its_tests(lab, stated, statement):
 @pytest.mark.parametrize("statement", FALSE)
 async def test_a_false_statement_is_refuted_by_a_small_counterexample(board, lab, stated, statement):
     node = await stated(statement)
-    found = (await lab.test(node.goal)).counterexample
+    found = (await lab.test(node.goal, tests=1000)).counterexample
     assert FALSE[statement] is None or str(found) in FALSE[statement]
     assert await Refuter(board, lab).refute(node, found)
     assert node.state == "refuted"
