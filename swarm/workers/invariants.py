@@ -26,7 +26,7 @@ from swarm.workers.worker import Move
 
 class InvariantPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     effort: int = 400  # that testing the guesses counts for, in heartbeats
-    most_facts: int = 24  # tested facts that are put to proof
+    most_facts: int = 40  # tested facts that are put to proof
     implies: str = "intros; first | omega | solve_by_elim (maxDepth := 3)"  # a fact that others imply so is left out
     implying: int = 150  # heartbeats for that
     trimming: int = 6000  # heartbeats for dropping facts that are not needed
