@@ -16,12 +16,6 @@ EASY = {
 }
 
 
-def theorems(count, proof):
-    return "".join(
-        f"theorem t{i} (a b : Nat) (h : a < b) : a + {i} < b + {i + 1} := by\n  {proof}\n" for i in range(count)
-    )
-
-
 def prover(folder, name, text, *options):
     """Times a proof of the text, with an empty library unless the options name one."""
     (folder / f"{name}.lean").write_text(text, encoding="utf-8")
@@ -38,13 +32,10 @@ def main(repeats):
     with scratch() as folder:
         cases = {name: (text, (), "4x") for name, text in EASY.items()}
         cases["again, from the library"] = ((EXAMPLES / "Reverse.lean").read_text(), ("--library", "kept.db"), "4x")
-        cases["5,000 lines, one hole"] = (theorems(2500, "omega") + EASY["simp"], (), "none")
         print(f"{'':26}{'swarm':>8}{'lean':>8}{'ratio':>8}  target")
         for name, (text, options, target) in cases.items():
             plain = partial(lean_seconds, folder / "Solved.lean")
-            ours, theirs, ratio = paired(
-                prover(folder, "Easy", text, *options), plain, 1 if target == "none" else repeats
-            )
+            ours, theirs, ratio = paired(prover(folder, "Easy", text, *options), plain, repeats)
             print(f"{name:26}{ours:7.2f}s{theirs:7.2f}s{ratio:7.1f}x  {target}", flush=True)
         ours, theirs, ratio = paired(
             partial(seconds, [*SWARM, "--help"]), partial(seconds, [sys.executable, "-c", "import typer"]), repeats

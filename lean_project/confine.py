@@ -38,6 +38,8 @@ class Confinement:
             "LEAN_SYSROOT": str(toolchain.prefix),
             "LEAN_PATH": os.pathsep.join(map(str, (*self.setup.search_path, toolchain.library))),
             "LEAN_STACK_SIZE_KB": str(THREAD_STACK_KB),
+            # conda-forge's Lean allocates with glibc, whose default of 7 cached blocks a size is far too few for it.
+            "GLIBC_TUNABLES": "glibc.malloc.tcache_count=4096",
         }
 
     def launch(self, start: Start) -> subprocess.Popen[bytes]:

@@ -1,6 +1,8 @@
 """The `swarm` command. Each module here holds one command and imports what is heavy only when it runs."""
 
 import io
+import atexit
+import gc
 import sys
 
 import typer
@@ -34,6 +36,9 @@ app.add_typer(library_app, name="library")
 
 
 def main() -> None:
+    # Collecting while modules load, and again at exit, is a tenth of an easy proof.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Lean's signs are in few locales but UTF-8
     try:
