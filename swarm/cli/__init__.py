@@ -1,8 +1,8 @@
 """The `swarm` command. Each module here holds one command and imports what is heavy only when it runs."""
 
-import io
 import atexit
 import gc
+import io
 import sys
 
 import typer
