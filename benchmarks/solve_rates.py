@@ -1,16 +1,23 @@
 """How many problems the symbolic workers settle, how soon, and what each part of lemma discovery adds.
 
-    python -m benchmarks.discovery FOLDER... [--every N] [--without explorer|generaliser|both] [--plot FILE.svg]
+    python benchmarks/solve_rates.py FOLDER... [--check] [--without explorer|generaliser|both] [--plot FILE.svg]
 
 Each folder is a set with one `sorry` a file. A set called `false` counts refutations; the others count proofs.
 """
 
 import argparse
+import json
 import math
+import os
 import statistics
+import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from pathlib import Path
+
+import msgspec
+from timing import scratch, toolchain
 
 from swarm import api
 from swarm.find_adapter import find_adapter
@@ -40,8 +47,50 @@ def adapter_without(kinds, folder):
     return str(folder)
 
 
-def is_settled(result: FileResult, wanted):
+def is_settled(result):
+    wanted = "refuted" if Path(result.path).parent.name == "false" else "proved"
     return bool(result.goals) and all(goal.status == wanted for goal in result.goals)
+
+
+def results(paths, settings, kept):
+    """Each result with its time limit. One that is kept stands, unless it is a miss under a shorter limit."""
+
+    def place(path):
+        return kept / f"{Path(path).parent.name}-{Path(path).stem}.json"
+
+    def read(path):
+        return msgspec.json.decode(place(path).read_bytes(), type=tuple[FileResult, float])
+
+    def keep(result):
+        place(result.path).write_bytes(msgspec.json.encode((result, settings.timeout)))
+
+    def is_due(path):
+        return not place(path).exists() or not (is_settled(read(path)[0]) or read(path)[1] >= settings.timeout)
+
+    if due := list(filter(is_due, paths)):
+        api.bench(due, settings, api.Observer(on_file=keep))
+    return list(map(read, paths))
+
+
+def flaws(result):
+    """Lean's messages on the solved file, at half of its default heartbeats."""
+    with tempfile.TemporaryDirectory() as folder:
+        solved = Path(folder, "Solved.lean")
+        subprocess.run(["patch", "-s", "-o", solved, result.path], input=result.diff.encode(), check=True)
+        command = [toolchain().lean, "--json", "-DmaxHeartbeats=100000", solved]
+        printed = subprocess.run(command, capture_output=True, text=True, env=toolchain().environment()).stdout
+    return [
+        (message["severity"], message["data"].partition("\n")[0]) for message in map(json.loads, printed.splitlines())
+    ]
+
+
+def check(solved):
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        found = dict(zip((Path(result.path).stem for result in solved), threads.map(flaws, solved), strict=True))
+    for severity in ("error", "warning"):
+        flawed = {name: [text for kind, text in messages if kind == severity] for name, messages in found.items()}
+        print(f"  plain lean: {sum(map(bool, flawed.values()))} of {len(solved)} with a {severity}")
+        print(*(f"    {name}: {texts[0]}\n" for name, texts in flawed.items() if texts), sep="", end="")
 
 
 def plot(curves, timeout):
@@ -74,25 +123,32 @@ def main():
     parser.add_argument("--workers", type=int)
     parser.add_argument("--without", choices=STEP_KINDS)
     parser.add_argument("--plot", type=Path)
+    parser.add_argument("--keep", type=Path, help="a folder of results, to go on from")
+    parser.add_argument("--check", action="store_true", help="compile each solution with plain lean")
     options = parser.parse_args()
     curves = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        adapter = adapter_without(STEP_KINDS[options.without], Path(scratch)) if options.without else "default"
+    with scratch() as folder:
+        adapter = adapter_without(STEP_KINDS[options.without], folder / "adapter") if options.without else "default"
         settings = Settings(timeout=options.timeout, workers=options.workers, adapter=adapter)
-        for folder in options.folders:
-            files = api.bench(sorted(folder.glob("*.lean"))[:: options.every], settings).files
-            wanted = "refuted" if folder.name == "false" else "proved"
-            times = sorted(file.seconds for file in files if is_settled(file, wanted))
-            curves[folder.name] = times, len(files)
-            line = f"{folder.name}: {len(times)} of {len(files)} {wanted}"
+        kept = options.keep or folder
+        kept.mkdir(exist_ok=True)
+        for problems in options.folders:
+            found = results(sorted(problems.glob("*.lean"))[:: options.every], settings, kept)
+            solved = [result for result, _ in found if is_settled(result)]
+            times = sorted(result.seconds for result in solved)
+            curves[problems.name] = times, len(found)
+            with_lemmas = sum(bool(result.goals[0].helpers) for result in solved)
+            line = f"{problems.name}: {len(solved)} of {len(found)}, {with_lemmas} with helper lemmas"
             line += f", median {statistics.median(times):.1f} s (target: under 3)" if times else ""
-            if folder.name in KNOWN:
-                size, peers, target = KNOWN[folder.name]
+            if problems.name in KNOWN:
+                size, peers, target = KNOWN[problems.name]
                 line += f"; target {target} of {size}" + (f", stock Lean or Aesop {peers}" if peers else "")
-            missed = [Path(file.path).stem for file in files if not is_settled(file, wanted)]
+            missed = [f"{Path(result.path).stem} ({limit:g} s)" for result, limit in found if not is_settled(result)]
             print(line, *(["\n  missed:", *missed] if missed else []), flush=True)
+            if options.check:
+                check([result for result in solved if result.diff])
     if options.plot:
-        options.plot.write_text(plot(curves, options.timeout), encoding="utf-8")
+        options.plot.write_text(plot(curves, 30), encoding="utf-8")
 
 
 if __name__ == "__main__":
