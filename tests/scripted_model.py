@@ -127,7 +127,7 @@ class _Handler(BaseHTTPRequestHandler):
             error = {"error": {"message": reply.message, "code": reply.code}}
             self._answer(reply.status, "application/json", json.dumps(error))
         else:
-            limit = body.get("max_tokens") or body["max_output_tokens"]
+            limit = body.get("max_tokens") or body.get("max_output_tokens") or self.server.usage[1]
             self.usage = self.server.usage[0], min(self.server.usage[1], limit)
             parts = ["half a rep"] if reply is CUT else reply if isinstance(reply, list) else [reply]
             events = self._chat(parts) if self.path.endswith("/chat/completions") else self._responses(parts, body)

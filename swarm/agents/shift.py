@@ -52,7 +52,8 @@ class Shift:
             if may_grow and not any(member.is_idle for member in self._members) and team.vacancies():
                 tasks.start_soon(self._employ, self._new_member())
             else:
-                await anyio.sleep(POLL_SECONDS)
+                with anyio.move_on_after(POLL_SECONDS):
+                    await team.run.stop.wait()  # at once, or the agents would go on spending
 
     def _new_member(self) -> Member:
         role = self._team.policy.role(self._started)

@@ -9,6 +9,7 @@ import anyio
 
 from lean_project.document import DEFAULT_HEARTBEATS, BadStatement
 from lean_project.tasks import background
+from lemma_store import events
 from swarm.board import Board
 from swarm.plan import Node, Route
 from swarm.resume.past import PastFile, PastGoal, PastLemma, PastRoute
@@ -19,6 +20,18 @@ from swarm.workers.steps import steps_of
 async def replay(board: Board, past: PastFile, roots: Sequence[Node], seconds: float) -> float:
     """Gives the time that it took, which the search is not charged for. Stopping the run ends it."""
     started = time.monotonic()
+
+    def recall_failures(node: Node) -> None:
+        if goal := past.goals.get(node.goal.text):
+            node.futile = goal.failures[board.document.source.digest]
+
+    def notice(event: events.Event) -> None:
+        if isinstance(event, events.NodeAdded):  # the search too may come upon a goal of the past
+            recall_failures(board.plan.nodes[event.node])
+
+    for root in roots:
+        recall_failures(root)
+    board.listeners.append(notice)
 
     async def end_on_stop() -> None:
         await board.run.stop.wait()
@@ -58,7 +71,6 @@ class _Replay:
         if node in self._seen or not (goal := self._past.goals.get(node.goal.text)):
             return
         self._seen.add(node)
-        node.futile = goal.failures[self._board.document.source.digest]
         if (refuted := goal.refuted) and node.is_open:
             await self._board.refute(node, refuted.script, counterexample=refuted.counterexample, by=refuted.by)
         for route, origin in goal.proofs.items():

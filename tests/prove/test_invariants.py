@@ -18,5 +18,5 @@ def test_a_loops_invariant_is_found_and_stated_as_a_lemma(tmp_path, plain_lean):
     [goal] = prove(path, Settings(heartbeats=60_000, workers=1, timeout=300)).files[0].goals
     [lemma] = goal.helpers
     assert goal.status == "proved" and "firstAbove_spec" in lemma
-    assert "i ≤ xs.size →" in lemma and "j < i → xs[j]! ≤ limit) →" in lemma
+    assert "IsFirst xs limit i →\n    IsFirst xs limit (firstAbove xs limit i)" in lemma
     assert plain_lean(path).stdout == ""

@@ -146,7 +146,9 @@ def test_a_run_that_ran_out_goes_further_and_repeats_no_failure(write, journal):
         texts = {event.node: event.goal for event in only(recorded, events.NodeAdded)}
         return {(texts[e.node], e.step, e.tactic) for e in only(recorded, events.Attempted) if e.outcome == "failed"}
 
-    assert failures(since_resume(journal())) and not failures(since_resume(journal())) & failures(before)
+    after = failures(since_resume(journal()))
+    assert after
+    assert after & failures(before) == set()
 
 
 def test_chosen_lines_follow_their_declarations_and_written_goals_stay_in_the_result(write):
