@@ -57,6 +57,8 @@ async def prove_assuming(
     lemmas = list(dict.fromkeys(lemma for listed in lists.values() for lemma in listed))
     names = {slot: [lemma.name for lemma in listed] for slot, listed in lists.items()}
     tactic = Tactic.from_template(step.tactic, {}, {**node.goal.lists, **names})
+    if (entry.name, str(tactic)) in node.futile:
+        return None, 0
     attempt = await board.try_out(node.goal, tactic, lemmas, step.heartbeats, closes=step.closes)
     effort = attempt.heartbeats
     if not attempt.succeeded or not (attempt.used or attempt.outcome == "closed"):

@@ -71,13 +71,13 @@ private def shapeOf (call : Expr) (definition : Definition) : MetaM (Option Shap
   let source := definition.body.instantiateLevelParams info.levelParams call.getAppFn.constLevels!
   let recurses (e : Expr) := (e.find? (·.isConstOf definition.name)).isSome
   lambdaTelescope source fun parameters body => do
-    if parameters.size != call.getAppNumArgs then return none
+    let types ← parameters.mapM inferType
+    if parameters.size != call.getAppNumArgs || !types.any (·.isConstOf ``Nat) then return none
     let rest ← mapLeaves (.sort .zero) (body := body) fun leaf => do
       unless leaf.isAppOfArity definition.name parameters.size do return if recurses leaf then leaf else .const ``True []
       return if leaf.getAppArgs.any recurses then leaf else .const ``True []
     if recurses rest then return none
     let varying ← changing definition.name parameters.size
-    let types ← parameters.mapM inferType
     let isDependent := varying.any fun i => types.any (·.containsFVar parameters[i]!.fvarId!)
     let hasCounter := varying.any (types[·]!.isConstOf ``Nat)
     return if isDependent || !hasCounter then none else some { call, source, varying }
