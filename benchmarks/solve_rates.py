@@ -89,7 +89,7 @@ def check(solved):
         found = dict(zip((Path(result.path).stem for result in solved), threads.map(flaws, solved), strict=True))
     for severity in ("error", "warning"):
         flawed = {name: [text for kind, text in messages if kind == severity] for name, messages in found.items()}
-        print(f"  plain lean: {sum(map(bool, flawed.values()))} of {len(solved)} with a {severity}")
+        print(f"  plain lean: {sum(map(bool, flawed.values()))} of {len(solved)} with any {severity}")
         print(*(f"    {name}: {texts[0]}\n" for name, texts in flawed.items() if texts), sep="", end="")
 
 

@@ -1,4 +1,4 @@
-"""Shortens the lists of premises in a finished proof."""
+"""Shortens a finished proof: joins repeated steps, and drops the premises that it does not need."""
 
 import anyio
 
@@ -13,23 +13,37 @@ SLACK_HEARTBEATS = 300  # a shorter list may make a step this much slower, beyon
 async def polish(board: Board, nodes: list[Node]) -> None:
     """Safe to cancel: each route is valid after each change. Lemmas that are no longer cited get no work."""
     limiter = anyio.CapacityLimiter(board.run.settings.worker_count)
+    scripts = Scripts()
     done: set[Route] = set()
 
     async def visit(route: Route) -> None:
         async with limiter:
+            await _join(board, route)
             await _shorten(board, route)
-        for lemma in route.lemmas:
-            start(lemma)
+        for node in (*route.subgoals, *route.lemmas):
+            start(node)
 
     def start(node: Node) -> None:
-        for route in Scripts().routes(node):
-            if route not in done:
-                done.add(route)
-                tasks.start_soon(visit, route)
+        if (route := scripts.route(node)) and route not in done:
+            done.add(route)
+            tasks.start_soon(visit, route)
 
     async with anyio.create_task_group() as tasks:
         for node in nodes:
             start(node)
+
+
+async def _join(board: Board, route: Route) -> None:
+    """`simp_all [f]` and then a closing `simp_all [g]` is usually just `simp_all [f, g]`."""
+    if route is not route.parent.proof or len(route.cases) != 1 or route.gaps:
+        return
+    last = route.cases[0].node.proof
+    if last and not (last.subgoals or last.leans) and (tactic := route.tactic.joined(last.tactic)):
+        lemmas = list(dict.fromkeys([*route.lemmas, *last.lemmas]))
+        heartbeats = 2 * (route.heartbeats + last.heartbeats) + SLACK_HEARTBEATS
+        attempt = await board.try_out(route.parent.goal, tactic, lemmas, heartbeats, closes=True)
+        if attempt.outcome == "closed" and not attempt.leans:
+            route.tactic, route.cases, route.lemmas, route.heartbeats = tactic, [], lemmas, attempt.heartbeats
 
 
 async def _shorten(board: Board, route: Route) -> None:

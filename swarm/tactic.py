@@ -44,6 +44,20 @@ class Tactic:
     def without(self, premises: Collection[str]) -> "Tactic":
         return Tactic(tuple(p if isinstance(p, str) else tuple(i for i in p if i not in premises) for p in self.parts))
 
+    def joined(self, other: "Tactic") -> "Tactic | None":
+        """One tactic with the premises of both, if they differ in nothing else."""
+        if len(self.parts) != len(other.parts) or not any(isinstance(part, tuple) for part in self.parts):
+            return None
+        parts: list[str | tuple[str, ...]] = []
+        for ours, theirs in zip(self.parts, other.parts, strict=True):
+            if isinstance(ours, tuple) and isinstance(theirs, tuple):
+                parts.append(tuple(dict.fromkeys(ours + theirs)))
+            elif ours == theirs:
+                parts.append(ours)
+            else:
+                return None
+        return Tactic(tuple(parts))
+
     def __str__(self) -> str:
         return "".join(p if isinstance(p, str) else f" [{', '.join(p)}]" if p else "" for p in self.parts)
 

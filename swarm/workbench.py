@@ -34,7 +34,7 @@ MAX_HOLES = 10_000
 BASE_SECONDS = 60  # of search, when the user sets no time-out
 SECONDS_PER_HOLE = 5
 AGENT_SECONDS = 1800  # for one file, when the user names a model and sets no time-out
-POLISH_SECONDS = 3
+POLISH_SECONDS = 5
 POLISH_SECONDS_PER_HOLE = 0.5
 
 

@@ -97,6 +97,15 @@ def test_a_case_is_named_only_if_its_proof_needs_the_names(plan):
     assert Scripts().of(root) == "induction n\ncase zero => rfl\ncase succ n ih => rw [ih]"
 
 
+def test_only_tactics_that_differ_in_their_premises_are_joined():
+    def tactic(head, *premises):
+        return Tactic.from_template(head + " [{names}]", {}, {"names": premises})
+
+    assert str(tactic("simp", "f", "g").joined(tactic("simp", "g", "h"))) == "simp [f, g, h]"
+    assert tactic("simp", "f").joined(tactic("grind", "f")) is None
+    assert Tactic.of("split").joined(Tactic.of("split")) is None
+
+
 @pytest.mark.parametrize(
     ("template", "expected"),
     [
