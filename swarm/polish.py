@@ -8,6 +8,7 @@ from swarm.script import Scripts
 from swarm.tactic import premise_name
 
 SLACK_HEARTBEATS = 300  # a shorter list may make a step this much slower, beyond twice its time
+SINGLY = 4  # premises that are tried one at a time; the rest of a long list goes in halves
 
 
 async def polish(board: Board, nodes: list[Node]) -> None:
@@ -50,11 +51,16 @@ async def _shorten(board: Board, route: Route) -> None:
     expected = [(case.goal.text, case.goal.names, case.goal.tag) for case in route.cases]
     heartbeats = 2 * route.heartbeats + SLACK_HEARTBEATS
     # The farthest definitions come last and are the least likely to be needed.
-    for premise in reversed(route.tactic.premises if not route.gaps else []):
-        tactic = route.tactic.without([premise])
+    premises = route.tactic.premises if not route.gaps else []
+    batches = [[premise] for premise in premises[:SINGLY]] + ([premises[SINGLY:]] if premises[SINGLY:] else [])
+    while batches:
+        batch = batches.pop()
+        tactic = route.tactic.without(batch)
         attempt = await board.try_out(route.parent.goal, tactic, route.lemmas, heartbeats, closes=not expected)
         is_same = [(goal.text, goal.names, goal.tag) for goal in attempt.goals] == expected
         if attempt.succeeded and is_same and (route.leans or route.is_unfounded or not attempt.leans):
             route.tactic = tactic
             names = {*attempt.cited, *attempt.used, *map(premise_name, tactic.premises)}
             route.lemmas = [lemma for lemma in route.lemmas if lemma.name in names]
+        elif len(batch) > 1:
+            batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]

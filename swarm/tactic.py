@@ -5,7 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 _SLOT = re.compile(r"\{(\w+)\}")
-_LIST_WITH_SLOT = re.compile(r" ?\[([^\[\]]*\{\w+\}[^\[\]]*)\]")
+_BEFORE_SLOTS = r" ?(?=\[[^\[\]]*\{\w+\})"
+_AFTER_TACTIC = r"(?:(?<=only)|(?<=simp)|(?<=simp_all)|(?<=grind)) "
+_PREMISES = re.compile(rf"(?:{_BEFORE_SLOTS}|{_AFTER_TACTIC})\[([^\[\]]+)\]")
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Tactic:
             return [filled(text[: slot.start()]) + item + filled(text[slot.end() :]) for item in lists[slot[1]]]
 
         parts: list[str | tuple[str, ...]] = []
-        for index, piece in enumerate(_LIST_WITH_SLOT.split(template)):
+        for index, piece in enumerate(_PREMISES.split(template)):
             if index % 2:
                 parts.append(tuple(dict.fromkeys(i for text in piece.split(",") for i in items(text.strip()) if i)))
             else:

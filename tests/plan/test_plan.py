@@ -97,6 +97,11 @@ def test_a_case_is_named_only_if_its_proof_needs_the_names(plan):
     assert Scripts().of(root) == "induction n\ncase zero => rfl\ncase succ n ih => rw [ih]"
 
 
+def test_premises_that_a_step_spells_out_can_be_dropped_too():
+    tactic = Tactic.from_template("simp only [A.b, C.d] at *; rw [h, h]; exact f [1, 1]", {}, {})
+    assert str(tactic.without(["A.b", "h", "1"])) == "simp only [C.d] at *; rw [h, h]; exact f [1, 1]"
+
+
 def test_only_tactics_that_differ_in_their_premises_are_joined():
     def tactic(head, *premises):
         return Tactic.from_template(head + " [{names}]", {}, {"names": premises})
