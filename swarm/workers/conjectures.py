@@ -10,18 +10,7 @@ from swarm.board import Board
 from swarm.lab.client import Conjecture
 from swarm.plan import Node, Route
 from swarm.tactic import Tactic, premise_name
-from swarm.workers.steps import SkillStep, traits_of
-
-
-def applicable(steps: Sequence[SkillStep], node: Node) -> list[SkillStep]:
-    traits = traits_of(node)
-    return [
-        entry
-        for entry in steps
-        if traits.issuperset(entry.step.when)
-        and traits.isdisjoint(entry.step.unless)
-        and node.history.count(entry.group) < entry.step.most
-    ]
+from swarm.workers.steps import SkillStep
 
 
 def statements_above(board: Board, node: Node) -> list[Node]:

@@ -11,8 +11,8 @@ from msgspec import Struct
 from swarm.board import Board
 from swarm.lab.client import Lab
 from swarm.plan import Node
-from swarm.workers.conjectures import applicable, context_of, propose, prove_assuming, statements_above
-from swarm.workers.steps import SkillStep
+from swarm.workers.conjectures import context_of, propose, prove_assuming, statements_above
+from swarm.workers.steps import SkillStep, applicable
 from swarm.workers.worker import Move
 
 

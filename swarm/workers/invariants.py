@@ -19,8 +19,7 @@ from swarm.board import Board
 from swarm.lab.client import Lab
 from swarm.plan import Node
 from swarm.tactic import Tactic, slots_of
-from swarm.workers.conjectures import applicable
-from swarm.workers.steps import SkillStep
+from swarm.workers.steps import SkillStep, applicable
 from swarm.workers.worker import Move
 
 

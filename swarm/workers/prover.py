@@ -12,7 +12,7 @@ from lemma_store import events
 from swarm.board import Board, Premise
 from swarm.plan import Node
 from swarm.tactic import Tactic, slots_of
-from swarm.workers.steps import SkillStep, traits_of
+from swarm.workers.steps import SkillStep, applicable
 from swarm.workers.worker import Move
 
 _NO_CHOICE = Choice("", {}, 0)
@@ -58,11 +58,9 @@ class Prover:
         is_first = node not in self._offered
         self._offered[node] = board.knowledge
         self._offers[node] += 1
-        traits = traits_of(node)
-        for entry in self._steps:
+        for entry in applicable(self._steps, node):
             step, uses = entry.step, node.history.count(entry.group)
-            applies = traits.issuperset(step.when) and traits.isdisjoint(step.unless) and uses < step.most
-            if not applies or not (is_first or any(slot in board.sources for slot in self._slots[entry])):
+            if not (is_first or any(slot in board.sources for slot in self._slots[entry])):
                 continue
             for rank, choice in enumerate(self._choices(node, step.each)):
                 cost = step.cost + choice.penalty + rank * self._policy.rank_cost + uses * step.repeat_cost

@@ -1,5 +1,6 @@
 """The machine-readable part of a skill: when a goal looks like this, try that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -48,3 +49,14 @@ def traits_of(node: Node) -> set[str]:
     """Lean's, and where the node stands in the plan."""
     place = f"after:{node.history[-1]}" if node.history else "root"
     return {*node.goal.traits, node.kind, place, *(f"within:{group}" for group in node.history)}
+
+
+def applicable(steps: Sequence[SkillStep], node: Node) -> list[SkillStep]:
+    traits = traits_of(node)
+    return [
+        entry
+        for entry in steps
+        if traits.issuperset(entry.step.when)
+        and traits.isdisjoint(entry.step.unless)
+        and node.history.count(entry.group) < entry.step.most
+    ]
