@@ -87,7 +87,13 @@ def _stop_at(limit: float | None, used: float, what: str) -> None:
 class Meter:
     """Given to whoever spends. A charge is on disk at once, so a kill or a failure forgets nothing."""
 
-    def __init__(self, record: Callable[[Cost], None], check: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        record: Callable[[Cost], None],
+        check: Callable[[], None],
+        account: Callable[[], tuple[Budget, Cost]] = lambda: (Budget(), Cost()),
+    ) -> None:
+        self.account = account  # the limits now in force and all that is spent, for whoever reserves before paying
         self.total = Cost()
         self.check = check  # raises BudgetSpent: call it before each paid request
         self._record = record

@@ -43,7 +43,7 @@ class Ledger:
         self._records.append(self.entries[key])
 
     def meter(self) -> Meter:
-        return Meter(self._charge, self.check_bills)
+        return Meter(self._charge, self.check_bills, lambda: (self._allowed(), self.spent))
 
     def admit(self, key: str) -> None:
         """Let a batch begin. One that began before a kill goes on, as it would have."""

@@ -33,12 +33,22 @@ class Move(msgspec.Struct, frozen=True, omit_defaults=True):
     after: int | None = None  # the useful move that this one continues, by position
 
 
+class Detour(msgspec.Struct, frozen=True, array_like=True):
+    """All the work that went into `action` and what followed from it, in a situation that `instead` resolved."""
+
+    action: str
+    instead: str
+    traits: tuple[str, ...]
+    work: int
+
+
 class Trace(msgspec.Struct, frozen=True):
     output: str
     finished: bool  # by the actor's own account, which needs no judge
     moves: tuple[Move, ...] = ()
     errors: tuple[str, ...] = ()
     used: tuple[str, ...] = ()  # the adapter's files that took part
+    detours: tuple[Detour, ...] = ()
 
 
 class Judgement(msgspec.Struct, frozen=True):

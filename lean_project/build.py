@@ -1,6 +1,7 @@
 """Our Lean programs, compiled once for the user's toolchain."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from lean_project.cache import Report, cache_folder, digest
@@ -33,6 +34,12 @@ async def native_program(toolchain: Toolchain, root: str, report: Report, source
 
 def is_built(toolchain: Toolchain, root: str) -> bool:
     return _location(toolchain, root, _read(SOURCES)).exists()
+
+
+@cache
+def identity(toolchain: Toolchain) -> str:
+    """Changes with the toolchain and with our sources."""
+    return _location(toolchain, "", _read(SOURCES)).parent.name
 
 
 def _read(sources: Path) -> dict[Path, bytes]:

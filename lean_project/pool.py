@@ -18,6 +18,8 @@ from lean_project.tasks import background
 
 IDLE_SERVERS = 2
 
+MakeDocument = Callable[[LeanServer, int, FileSetup, Source], Document]
+
 
 class ServerPool:
     def __init__(self, tasks: TaskGroup, report: Report) -> None:
@@ -29,13 +31,18 @@ class ServerPool:
 
     @asynccontextmanager
     async def open(
-        self, setup: FileSetup, source: Source, seconds: float | None = None, meanwhile: Callable[[], object] = object
+        self,
+        setup: FileSetup,
+        source: Source,
+        seconds: float | None = None,
+        meanwhile: Callable[[], object] = object,
+        make: MakeDocument = Document,
     ) -> AsyncIterator[Document]:
         """Elaborate a file, within `seconds` once the server is built, on a server that has its imports.
 
         `meanwhile` is called while Lean is at work, so that what the caller must load costs no time of its own.
         """
-        document = await self._elaborate(setup, source, seconds, meanwhile)
+        document = await self._elaborate(setup, source, seconds, meanwhile, make)
         try:
             yield document
         finally:
@@ -44,12 +51,17 @@ class ServerPool:
             self._trim()
 
     async def _elaborate(
-        self, setup: FileSetup, source: Source, seconds: float | None, meanwhile: Callable[[], object]
+        self,
+        setup: FileSetup,
+        source: Source,
+        seconds: float | None,
+        meanwhile: Callable[[], object],
+        make: MakeDocument,
     ) -> Document:
         alike = [server for server in reversed(self.servers) if _place(server.setup) == _place(setup)]
         while True:
             server = alike.pop(0) if alike else LeanServer(setup, self._tasks, self._report)
-            document = Document(server, next(self._documents), setup, source)
+            document = make(server, next(self._documents), setup, source)
             self._users[server] += 1
             status = None
             try:

@@ -62,6 +62,7 @@ def train(
     from swarm.home import runs_folder
     from swarm.training import runs
     from swarm.training.options import SubjectOptions, TrainOptions
+    from swarm.training.progress import open_display
 
     if max_minutes is None and max_rollouts is None and max_heartbeats is None:
         max_minutes = DEFAULT_MINUTES
@@ -92,14 +93,14 @@ def train(
         stream,
         shlex.join(["swarm", *(word.replace(base_url, "URL") if base_url else word for word in sys.argv[1:])]),
     )
-    with Journal.create(runs_folder()) as journal:
+    with Journal.create(runs_folder()) as journal, open_display() as display:
         if compare or continual:
             methods = method.split(",") if method else method_names()
-            standings = anyio.run(runs.compare, options, methods, seeds, continual, journal, shared.say)
+            standings = anyio.run(runs.compare, options, methods, seeds, continual, journal, display)
             document = {"methods": standings}
             lines = [figures.table(standings), f"The plot is {out}/plot.svg"]
         else:
-            report = anyio.run(runs.train, options, journal, shared.say)
+            report = anyio.run(runs.train, options, journal, display)
             document = msgspec.structs.asdict(report)
             lines = ["Learning curve", *figures.curve(report.curve), ""] * bool(report.curve) + report.summary()
             lines.append(f"Use it with --adapter {shlex.quote(out)}")

@@ -117,10 +117,10 @@ class Lab:
 
 @asynccontextmanager
 async def open_lab(
-    document: Document, policy: LabPolicy, seed: int, report: Callable[[str], None]
+    document: Document, policy: LabPolicy, seed: int, report: Callable[[str], None], kind: type[Lab] = Lab
 ) -> AsyncIterator[Lab]:
     """Costs nothing until it is used."""
-    lab = Lab(document, policy, seed, report)
+    lab = kind(document, policy, seed, report)
     try:
         yield lab
     finally:

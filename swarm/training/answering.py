@@ -118,7 +118,7 @@ class Answerer:
 
     async def act(self, adapter: Adapter, task: Task, seed: int, meter: Meter) -> Trace:
         documents = {path.name: path.read_text(encoding="utf-8", errors="replace") for path in map(Path, task.sources)}
-        with metered(meter) as caller:
+        with metered(self.model, meter) as caller:
             question = Question(adapter, task, self.tag, self.runner, caller, documents)
 
             def on_spent(spec: ModelSpec, usage: Usage, dollars: float | None) -> None:

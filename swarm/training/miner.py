@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 
 from msgspec.structs import replace
 
@@ -15,12 +14,13 @@ from adapters.tasks import Trace
 from adapters.teaching import Brief
 from swarm.training import invention
 from swarm.training.invention import VOCABULARY, as_toml, identity, tag
+from swarm.training.ordering import order_edit
 from swarm.training.settings_miner import setting_edits
-from swarm.training.tallies import ENOUGH_FAILURES, combinations, tally, with_room
+from swarm.training.tallies import combinations, tally, with_room
 from swarm.workers.steps import Step, steps_of
 
 PROBE = "experiment"
-ENOUGH_TRIES = 8
+MANY_FAILURES = 0.2  # of the tasks
 PROBED_GOALS, INVENTIONS, HINTS, MOST_COMBINATIONS = 12, 5, 12, 3
 
 
@@ -31,23 +31,30 @@ class Miner:
     async def propose(self, brief: Brief) -> list[Edit]:
         chance = random.Random(brief.seed)
         traces = [rollout.trace for rollout in brief.evidence]
+        own = _Findings(brief.adapter, traces)
         edits: list[Edit] = []
+        if "coordination" in brief.areas and (order := order_edit(brief.adapter, traces)):
+            edits.append(order)
         if "skills" in brief.areas:
-            edits += await self._skills(brief, traces, chance) if traces else [_guess(chance)]
+            edits += [*own.combined(), *own.budgets()] if traces else [_guess(chance)]
+        failed_before = {lesson.edit.key for lesson in brief.lessons if not lesson.kept}
+        edits = [edit for edit in edits if edit.key not in failed_before]
+        # Experiments are dear. They come first while much fails, and otherwise only when there is nothing else to try.
+        failing = sum(not trace.finished for trace in traces) >= MANY_FAILURES * len(traces)
+        if "skills" in brief.areas and (failing or len(edits) < brief.count):
+            found = await self._missing_steps(brief, list(own.steps.values()), chance)
+            edits = found + edits if failing else edits + found
         if "coordination" in brief.areas and (traces or not edits):
             edits += setting_edits(brief.adapter, traces, chance)
-        failed_before = {lesson.edit.key for lesson in brief.lessons if not lesson.kept}
         return [edit for edit in edits if edit.key not in failed_before]
 
-    async def _skills(self, brief: Brief, traces: Sequence[Trace], chance: random.Random) -> list[Edit]:
+    async def _missing_steps(self, brief: Brief, own: Sequence[Step], chance: random.Random) -> list[Edit]:
         failed = list(dict.fromkeys(rollout.task for rollout in brief.evidence if not rollout.trace.finished))
-        own = _Findings(brief.adapter, traces)
-        edits = [*own.combined(), *own.tuned(), *own.narrowed()]
-        if failed and (unknown := self._experiments(brief, list(own.steps.values()), chance)):
-            probe = apply(brief.adapter, [Edit("", skill(PROBE, "An experiment", "", as_toml(unknown)))])
-            rollouts = await brief.trial(probe, chance.sample(failed, min(PROBED_GOALS, len(failed))))
-            edits = [*_Findings(probe, [rollout.trace for rollout in rollouts]).missing(), *edits]
-        return edits
+        if not failed or not (unknown := self._experiments(brief, own, chance)):
+            return []
+        probe = apply(brief.adapter, [Edit("", skill(PROBE, "An experiment", "", as_toml(unknown)))])
+        rollouts = await brief.trial(probe, chance.sample(failed, min(PROBED_GOALS, len(failed))))
+        return list(_Findings(probe, [rollout.trace for rollout in rollouts]).missing())
 
     def _experiments(self, brief: Brief, own: Sequence[Step], chance: random.Random) -> list[Step]:
         """Single tactics that the adapter lacks and, once it has some, new ones made from both."""
@@ -95,35 +102,15 @@ class _Findings:
         if steps:
             yield _new_skill("combined", "long search", _distinct(steps))
 
-    def tuned(self) -> Iterator[Edit]:
-        tallies = tally(self.traces)
-        order, budgets = [], []
-        # Only the order is learned: on the whole the steps keep their place against the other workers.
-        costs = {name: tallies[name].cost() for name in self.steps if tallies[name].tries_in_proofs >= ENOUGH_TRIES}
-        shift = fmean([self.steps[name].cost - cost for name, cost in costs.items()] or [0])
+    def budgets(self) -> Iterator[Edit]:
+        """A limit is cut only for a step that is tried again with more, so that a longer search loses no proof."""
+        tallies, changes = tally(self.traces), []
         for name, step in self.steps.items():
-            entry = tallies[name]
-            if name in costs and abs(costs[name] + shift - step.cost) >= 1:
-                order.append(_set(name, "cost", f"{(costs[name] + shift + step.cost) / 2:.1f}"))
-            if entry.wins and not 2 / 3 < entry.heartbeats(step.heartbeats) / max(step.heartbeats, 1) < 3 / 2:
-                budgets.append(_set(name, "heartbeats", str(entry.heartbeats(step.heartbeats))))
-        if order:
-            yield Edit(f"reorder {len(order)} steps by what they have won", tuple(order), "wrong order")
-        if budgets:
-            yield Edit(f"fit the heartbeats of {len(budgets)} steps to their wins", tuple(budgets), "wrong budget")
-
-    def narrowed(self) -> Iterator[Edit]:
-        tallies = tally(self.traces)
-        total = sum(entry.wasted for entry in tallies.values())
-        changes = []
-        for name, step in self.steps.items():
-            entry = tallies[name]
-            if trait := entry.hopeless_trait():
-                changes.append(_set(name, "unless", str([*step.unless, trait])))
-            elif not entry.wins and entry.tries >= ENOUGH_FAILURES and 10 * entry.wasted >= total:
-                changes.append(_set(name, "cost", str(step.cost + 3)))
+            fitted = tallies[name].heartbeats(step.heartbeats)
+            if 2 * fitted >= 3 * step.heartbeats or (step.retries and 3 * fitted <= 2 * step.heartbeats):
+                changes += [_set(name, "heartbeats", str(fitted))] if tallies[name].wins else []
         if changes:
-            yield Edit(f"keep {len(changes)} steps from where they never win", tuple(changes), "wasted work")
+            yield Edit(f"fit the heartbeats of {len(changes)} steps to their wins", tuple(changes), "wrong budget")
 
 
 def _guess(chance: random.Random) -> Edit:

@@ -22,6 +22,10 @@ class SubjectOptions(msgspec.Struct, frozen=True):
     scoring: Literal["official", "exact"] = "official"
     tolerance: float = 0.0
 
+    @property
+    def is_repeatable(self) -> bool:
+        return self.timeout is None and not self.agents
+
     def described(self) -> dict[str, str]:
         """For comparing two trainings. The address may change, and may hold a password."""
         return {name: str(value) for name, value in msgspec.structs.asdict(self).items() if name != "base_url"}

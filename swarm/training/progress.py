@@ -1,7 +1,13 @@
 """A training's progress, as lines for a person and as events for `swarm watch`."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import rich.progress
+from rich.console import Console
+from rich.table import Column
 
 from adapters.budget import Cost
 from adapters.history import History, Note, diff
@@ -9,21 +15,49 @@ from adapters.paired import share_interval
 from adapters.report import Settings, describe_cost
 from lemma_store import events
 from lemma_store.journal import Journal
+from lemma_store.text import printable
 
 QUIET_SECONDS = 10  # before a line that only says that work goes on
 STEPS = 100
 MOST_CHARACTERS = 100_000
 
 
+@dataclass(frozen=True)
+class Display:
+    say: Callable[[str], None]
+    status: Callable[[float, str], None] | None = None  # rewrites one line: the share of the budget used, and a text
+
+
+@contextmanager
+def open_display() -> Iterator[Display]:
+    """On standard error. A terminal gets a bar beneath the lines."""
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+
+    def say(line: str) -> None:
+        console.print(printable(line), soft_wrap=True)
+
+    if not console.is_interactive:
+        yield Display(say)
+        return
+    text = rich.progress.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    columns = (rich.progress.SpinnerColumn(), rich.progress.BarColumn(16), rich.progress.TaskProgressColumn(), text)
+    with rich.progress.Progress(*columns, console=console, transient=True, expand=True, refresh_per_second=4) as bar:
+        row = bar.add_task("reading the tasks", total=1)
+        yield Display(say, lambda share, text: bar.update(row, completed=min(share, 0.99), description=text))
+
+
 class Progress:
-    def __init__(self, journal: Journal, settings: Settings, model: str, show: Callable[[str], None]) -> None:
-        self._journal, self._model, self._show = journal, model, show
+    def __init__(self, journal: Journal, settings: Settings, model: str, display: Display) -> None:
+        self._journal, self._model, self._display = journal, model, display
+        self._best = ""
         self._method, self._budget = settings.method, settings.budget
         self._shown = time.monotonic()
         self._billed = Cost()
 
     def noted(self, history: History, note: Note) -> None:
         version = history.versions[note.version - 1]
+        if note.status in ("start", "kept", "accepted"):
+            self._best = "" if note.score is None else f"v{version.number} at {note.score:.0%}; "
         if note.status == "invalid":
             return self.said(f"invalid   {note.evidence}")
         if note.status != "start":
@@ -46,7 +80,7 @@ class Progress:
 
     def said(self, text: str) -> None:
         self._shown = time.monotonic()
-        self._show(text)
+        self._display.say(text)
 
     def spent(self, cost: Cost, seconds: float) -> None:
         self._bill(cost)
@@ -55,7 +89,9 @@ class Progress:
         used += [(cost.tokens, budget.tokens), (cost.dollars, budget.dollars)]
         share = max((amount / limit for amount, limit in used if limit), default=0.0)
         self._journal.append(events.TrainingProgress(min(STEPS, round(STEPS * share)), STEPS, described))
-        if time.monotonic() - self._shown > QUIET_SECONDS:
+        if self._display.status:
+            self._display.status(share, self._best + described)
+        elif time.monotonic() - self._shown > QUIET_SECONDS:
             self.said(f"          {described}")
 
     def _bill(self, cost: Cost) -> None:

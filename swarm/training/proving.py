@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import anyio
 import msgspec
@@ -13,8 +14,8 @@ from adapters.budget import BudgetSpent, Cost, Meter
 from adapters.errors import AdapterError, InfrastructureError
 from adapters.tasks import Domain, Judgement, Task, Trace
 from lean_project import verdict
-from lean_project.cache import Report
-from lean_project.document import Hole
+from lean_project.cache import Report, digest
+from lean_project.document import Document, Hole
 from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.lake import FileSetup, setup_file
 from lean_project.pool import ServerPool, open_pool
@@ -27,6 +28,7 @@ from swarm.board import Board
 from swarm.coordinator import Coordinator
 from swarm.find_adapter import find_adapter
 from swarm.home import runs_folder
+from swarm.lab.client import Lab
 from swarm.placing import Placer
 from swarm.run import Run
 from swarm.selection import Target, find_targets, select_holes
@@ -34,13 +36,18 @@ from swarm.settings import Settings
 from swarm.training import invention
 from swarm.training.miner import Miner
 from swarm.training.options import SubjectOptions
+from swarm.training.replay import OpenFiles, RememberingLab, open_files
 from swarm.training.settings_miner import POLICIES
 from swarm.training.texts import TEXTS
-from swarm.training.traces import moves_of, proof_routes
+from swarm.training.traces import detours_of, moves_of, proof_routes
 from swarm.workbench import Workbench
 from swarm.workers.roster import open_workers
-from swarm.workers.steps import Step, steps_of
+from swarm.workers.steps import Step, steps_of, traits_of
 
+if TYPE_CHECKING:
+    from swarm.models.budget import Budget as Cap
+
+SEARCHES_KEPT = 10_000
 GOAL_TOKENS = 300_000  # for the agents on one goal
 BACKSTOP_SECONDS = 600  # for a search that is limited in heartbeats
 
@@ -48,8 +55,9 @@ BACKSTOP_SECONDS = 600  # for a search that is limited in heartbeats
 @dataclass(frozen=True)
 class _Problem:
     setup: FileSetup
-    source: Source  # the file as far as the end of the hole's declaration
-    start: int
+    source: Source
+    start: int  # of the `sorry`
+    stop: int  # of its declaration
 
 
 @dataclass
@@ -57,12 +65,14 @@ class Proving:
     pool: ServerPool
     options: SubjectOptions
     report: Report
+    files: OpenFiles | None = None  # when searches repeat exactly
+    cap: "Cap | None" = None  # on all model calls
     _problems: dict[str, _Problem] = field(default_factory=dict)
+    _searched: dict[tuple[str, str, int], tuple[Trace, Cost]] = field(default_factory=dict)
 
     @property
     def domain(self) -> Domain:
-        repeatable = self.options.timeout is None and not self.options.agents
-        return Domain(self, KernelJudge(), check_adapter, repeatable)
+        return Domain(self, KernelJudge(), check_adapter, self.options.is_repeatable)
 
     @property
     def miner(self) -> Miner:
@@ -78,7 +88,7 @@ class Proving:
 
     async def tasks_in(self, target: Target) -> list[Task]:
         source, setup = Source.read(target.path), await setup_file(target.path, self.report)
-        async with self.pool.open(setup, source) as document:
+        async with (self.files or self.pool).open(setup, source) as document:
             for error in document.errors[:1]:
                 self.report(error.located(target.path))
             holes = select_holes(document.holes, source, target, ())
@@ -89,19 +99,34 @@ class Proving:
                 if hole.gap.goals and not hole.gap.obstacle and not hole.command.has_errors:
                     name = f"{target.path}:{hole.line} {hole.name}"
                     name += f" at byte {hole.gap.start}" * (sum(other.line == hole.line for other in holes) > 1)
-                    self._problems[name] = _Problem(setup, Source(source.text[: hole.command.stop]), hole.gap.start)
+                    self._problems[name] = _Problem(setup, source, hole.gap.start, hole.command.stop)
                     statement = "\n".join(goal.text for goal in hole.gap.goals)
                     tasks.append(Task(name, str(family), statement, " ".join(goal.key for goal in hole.gap.goals)))
             return tasks
 
     async def act(self, adapter: Adapter, task: Task, seed: int, meter: Meter) -> Trace:
+        key = (_as_searched(adapter), task.id, seed)
+        if key in self._searched:
+            trace, cost = self._searched[key]
+            meter.charge(cost)
+            return trace
         try:
-            return await self._attempt(adapter, self._problems[task.id], seed, meter)
+            trace = await self._attempt(adapter, self._problems[task.id], seed, meter)
         except (EnvironmentFailure, Lost) as error:
             raise InfrastructureError(str(error)) from error
+        if self.options.is_repeatable:
+            self._searched[key] = trace, meter.total
+            if len(self._searched) > SEARCHES_KEPT:
+                del self._searched[next(iter(self._searched))]
+        return trace
+
+    def _open(self, problem: _Problem) -> AbstractAsyncContextManager[Document]:
+        if self.files:
+            return self.files.open(problem.setup, problem.source)
+        return self.pool.open(problem.setup, Source(problem.source.text[: problem.stop]))
 
     async def _attempt(self, adapter: Adapter, problem: _Problem, seed: int, meter: Meter) -> Trace:
-        """The file is elaborated afresh and the library is empty, so no attempt profits from another."""
+        """The plan and the library are empty, so no attempt profits from another."""
         settings = self._settings(seed)
         recorder = _Recorder(meter)
         async with AsyncExitStack() as stack:
@@ -109,12 +134,17 @@ class Proving:
             run.stop = recorder.stop
             if settings.has_agents:
                 from swarm.agents.hiring import hire
+                from swarm.training.metering import GoalCap, align
 
+                assert self.cap is not None
+                align(self.cap, meter)
                 run.crew = hire(settings, adapter)
-            document = await stack.enter_async_context(self.pool.open(problem.setup, problem.source))
+                run.crew.budget = GoalCap(GOAL_TOKENS, self.cap, recorder.halt)
+            document = await stack.enter_async_context(self._open(problem))
             hole = next(hole for hole in document.holes if hole.gap.start == problem.start)
             board = Board(run, str(problem.setup.path), document)
-            coordinator = Coordinator(board, await stack.enter_async_context(open_workers(board)))
+            workers = await stack.enter_async_context(open_workers(board, RememberingLab if self.files else Lab))
+            coordinator = Coordinator(board, workers)
             unused = verdict.Judge(problem.setup, self.report, (), stack)  # never started: see `_outcome`
             bench = Workbench(Target(problem.setup.path), board, coordinator, unused, [hole], time.monotonic())
             try:
@@ -126,10 +156,12 @@ class Proving:
             if self.domain.repeatable and time.monotonic() > bench.deadline:
                 raise InfrastructureError(f"the search was still within its heartbeats after {BACKSTOP_SECONDS} s")
             output, errors = await _outcome(bench, hole)
-            moves = moves_of(recorder.events, [root.id for root in bench.roots])
+            roots = [root.id for root in bench.roots]
+            moves = moves_of(recorder.events, roots)
+            detours = detours_of(recorder.events, roots, lambda node: traits_of(board.plan.nodes[node]))
         used = {COORDINATION, *(move.source for move in moves if move.source)}
         used.update(adapter.files if meter.total.tokens else ())  # an agent is shown, or can fetch, any of them
-        return Trace(output, bool(output), tuple(moves), tuple(errors), tuple(sorted(used)))
+        return Trace(output, bool(output), tuple(moves), tuple(errors), tuple(sorted(used)), tuple(detours))
 
     def _settings(self, seed: int) -> Settings:
         options = self.options
@@ -157,8 +189,17 @@ class _Recorder:
             try:
                 self._meter.check()
             except (BudgetSpent, AdapterError) as overspent:
-                self.overspent = overspent
-                self.stop.set()
+                self.halt(overspent)
+
+    def halt(self, overspent: BudgetSpent | AdapterError) -> None:
+        self.overspent = overspent
+        self.stop.set()
+
+
+def _as_searched(adapter: Adapter) -> str:
+    """A digest of all that the symbolic workers read."""
+    steps = (text for skill in adapter.skills if skill.steps_text for text in (skill.name, skill.steps_text))
+    return digest(adapter.files.get(COORDINATION, ""), *steps)
 
 
 async def _outcome(bench: Workbench, hole: Hole) -> tuple[str, list[str]]:
@@ -217,5 +258,6 @@ def _steps_that_paid(name: str) -> Sequence[Step]:
 async def open_proving(options: SubjectOptions, report: Report) -> AsyncIterator[Proving]:
     if options.agents and not options.model:
         raise BadInput("--agents needs --model or --codex")
-    async with open_pool(report) as pool:
-        yield Proving(pool, options, report)
+    async with open_pool(report) as pool, AsyncExitStack() as stack:
+        files = await stack.enter_async_context(open_files(pool, report)) if options.is_repeatable else None
+        yield Proving(pool, options, report, files)

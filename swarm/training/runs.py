@@ -25,10 +25,8 @@ from lemma_store.journal import Journal
 from swarm.find_adapter import find_adapter
 from swarm.training.confined_tools import ConfinedTools
 from swarm.training.options import TrainOptions
-from swarm.training.progress import Progress
+from swarm.training.progress import Display, Progress
 from swarm.training.subject import are_questions, default_adapter, open_subject
-
-Show = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -40,24 +38,24 @@ class _Prepared:
     split: Callable[[int], Splits]
 
 
-async def train(options: TrainOptions, journal: Journal, show: Show) -> Report:
+async def train(options: TrainOptions, journal: Journal, display: Display) -> Report:
     load_method(options.settings.method, options.settings.options)  # a slip of the pen is reported before Lean starts
-    async with _prepared(options, journal, show) as ready:
+    async with _prepared(options, journal, display) as ready:
         splits = ready.split(options.settings.seed)
         sizes = f"{len(splits.train)} tasks, with {len(splits.validation)} for the gate and {len(splits.test)} sealed"
-        show(f"training {ready.start.name} by {options.settings.method} on {sizes}")
-        show(f"watch it with: swarm watch {journal.run}")
+        display.say(f"training {ready.start.name} by {options.settings.method} on {sizes}")
+        display.say(f"watch it with: swarm watch {journal.run}")
         _, report = await ready.trainer.train(ready.start, splits, ready.settings, Path(options.out), options.command)
         if options.stream and report.stream is None:
-            show(f"{options.settings.method} is not a stream method, so there is no score of first answers")
+            display.say(f"{options.settings.method} is not a stream method, so there is no score of first answers")
         return report
 
 
 async def compare(
-    options: TrainOptions, methods: Sequence[str], seeds: int, continual: bool, journal: Journal, show: Show
+    options: TrainOptions, methods: Sequence[str], seeds: int, continual: bool, journal: Journal, display: Display
 ) -> list[Standing]:
     out, first = Path(options.out), options.settings.seed
-    async with _prepared(options, journal, show) as ready:
+    async with _prepared(options, journal, display) as ready:
         # Tokens and money are limits on the whole command, so the trainings and the scoring get equal shares.
         shares, whole = (len(methods) + 1) * seeds * (2 if continual else 1) + 1, ready.settings.budget
         tokens, dollars = whole.tokens and whole.tokens // shares, whole.dollars and whole.dollars / shares
@@ -73,7 +71,7 @@ async def compare(
 
 
 @asynccontextmanager
-async def _prepared(options: TrainOptions, journal: Journal, show: Show) -> AsyncIterator[_Prepared]:
+async def _prepared(options: TrainOptions, journal: Journal, display: Display) -> AsyncIterator[_Prepared]:
     everything = (*options.paths, *options.validation, *options.test, *options.keep)
     start = find_adapter(options.adapter or default_adapter(everything))
     if options.splits and (options.validation or options.test or not are_questions(everything)):
@@ -85,7 +83,7 @@ async def _prepared(options: TrainOptions, journal: Journal, show: Show) -> Asyn
     )
     status: events.RunStatus = "failed"
     try:
-        async with open_subject(everything, options.subject, settings.budget, show) as subject:
+        async with open_subject(everything, options.subject, settings.budget, display.say) as subject:
             tasks, validation, test, keep = [
                 await subject.tasks(paths) for paths in (options.paths, options.validation, options.test, options.keep)
             ]
@@ -102,13 +100,13 @@ async def _prepared(options: TrainOptions, journal: Journal, show: Show) -> Asyn
                 return msgspec.structs.replace(made, keep=tuple(keep))
 
             settings = msgspec.structs.replace(settings, budget=subject.budget)
-            progress = Progress(journal, settings, options.subject.model or "", show)
+            progress = Progress(journal, settings, options.subject.model or "", display)
             trainer = Trainer(subject.domain, subject.teacher, options.workers, ConfinedTools(), progress)
             yield _Prepared(trainer, start, settings, tasks, make_splits)
         status = "finished"
     except anyio.get_cancelled_exc_class():
         status = "stopped"
-        show("stopped; the same command resumes it")
+        display.say("stopped; the same command resumes it")
         raise
     finally:
         journal.append(events.RunFinished(status))

@@ -16,6 +16,7 @@ from swarm.training.traces import ON_LEMMA
 from swarm.workers.explorer import ExplorerPolicy
 from swarm.workers.generaliser import GeneraliserPolicy
 from swarm.workers.indexer import PremisePolicy
+from swarm.workers.invariants import InvariantPolicy
 from swarm.workers.librarian import LibraryPolicy
 from swarm.workers.prover import ProverPolicy
 from swarm.workers.refuter import RefuterPolicy
@@ -26,6 +27,7 @@ POLICIES: dict[str, type[msgspec.Struct]] = {
     "lab": LabPolicy,
     "explorer": ExplorerPolicy,
     "generaliser": GeneraliserPolicy,
+    "invariants": InvariantPolicy,
     "refuter": RefuterPolicy,
     "premises": PremisePolicy,
     "library": LibraryPolicy,

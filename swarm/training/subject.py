@@ -71,6 +71,7 @@ async def open_subject(
             from swarm.training.proving import open_proving
 
             proving = await stack.enter_async_context(open_proving(options, report))
+            proving.cap = cap
             chosen = _model_teacher(teacher, proving.guide) if teacher else proving.miner
             yield Subject(proving.domain, chosen, proving.source, budget)
 

@@ -1,7 +1,7 @@
 """What a set of traces says about each step: how often it paid off, on which goals, and for how much work."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -11,8 +11,7 @@ from adapters.tasks import Move, Trace
 from swarm.training.invention import joined
 from swarm.workers.steps import Step
 
-ENOUGH_WINS = 4  # before a step's budget is cut, or it is kept from a kind of goal
-ENOUGH_FAILURES = 25
+ENOUGH_WINS = 4  # before a step's budget is cut
 CHEAP_WORK = 50
 LEAST_COST = -1.5  # of a cheap step that always wins; the other workers' moves start at about 1
 
@@ -45,19 +44,6 @@ class Tally:
         """Fitted to the dearest win, which also raises a limit that wins come close to."""
         needed = with_room(max((move.work for move in self.wins), default=0))
         return needed if len(self.wins) >= ENOUGH_WINS else max(needed, present)
-
-    def hopeless_trait(self) -> str | None:
-        """The trait of goals on which it wasted the most and never won, if that is much of its waste."""
-        won = {trait for move in self.wins for trait in move.traits}
-        waste, failures = Counter[str](), Counter[str]()
-        for move in self.losses:
-            for trait in sorted(set(move.traits) - won):
-                waste[trait] += move.work
-                failures[trait] += move.count
-        for trait, work in waste.most_common(1):
-            if len(self.wins) >= 2 * ENOUGH_WINS and failures[trait] >= ENOUGH_FAILURES and 4 * work >= self.wasted:
-                return trait
-        return None
 
     def fitted(self, step: Step) -> Step:
         return replace(step, cost=self.cost(), heartbeats=self.heartbeats(step.heartbeats))

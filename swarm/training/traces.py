@@ -1,10 +1,10 @@
 """Turns the events of a search into the moves that a teacher learns from."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
-from adapters.tasks import Move
+from adapters.tasks import Detour, Move
 from lemma_store import events
 
 ON_LEMMA = "lemma"  # a trait of the moves made on a helper lemma itself
@@ -47,6 +47,25 @@ def moves_of(record: Sequence[events.Event], roots: Iterable[int]) -> list[Move]
         Move(step, _OUTCOMES[outcome], "", source_of(step), seen, works[step, outcome, seen], count)
         for (step, outcome, seen), count in counts.items()
     ]
+
+
+def detours_of(
+    record: Sequence[events.Event], roots: Iterable[int], traits: Callable[[int], Iterable[str]]
+) -> list[Detour]:
+    """Work off the proof is put down to the step by which the search left it."""
+    proof = {route.parent: route for route, _ in proof_routes(record, roots)}
+    exits: dict[int, tuple[int, str]] = {}
+    works = Counter[tuple[int, str]]()
+    for event in record:
+        if isinstance(event, events.RouteAdded):
+            if way_out := (event.parent, event.step) if event.parent in proof else exits.get(event.parent):
+                exits.update({child: way_out for child in event.children if child not in exits})
+        elif isinstance(event, events.Attempted):
+            if event.node not in proof and event.node in exits:
+                works[exits[event.node]] += event.heartbeats
+            elif event.node in proof and event.tactic != proof[event.node].tactic:
+                works[event.node, event.step] += event.heartbeats
+    return [Detour(step, proof[node].step, tuple(sorted(traits(node))), work) for (node, step), work in works.items()]
 
 
 def proof_routes(

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from lemma_store.events import Notice
 from swarm.board import Board
-from swarm.lab.client import open_lab
+from swarm.lab.client import Lab, open_lab
 from swarm.lab.policy import LabPolicy
 from swarm.reuse.keeper import Keeper
 from swarm.workers.explorer import Explorer
@@ -20,10 +20,12 @@ from swarm.workers.worker import Worker
 
 
 @asynccontextmanager
-async def open_workers(board: Board) -> AsyncIterator[list[Worker]]:
+async def open_workers(board: Board, lab_kind: type[Lab] = Lab) -> AsyncIterator[list[Worker]]:
     run, steps = board.run, steps_of(board.run.adapter)
     policy = run.adapter.section("lab", LabPolicy)
-    async with open_lab(board.document, policy, run.settings.seed, lambda text: board.emit(Notice(text))) as lab:
+    async with open_lab(
+        board.document, policy, run.settings.seed, lambda text: board.emit(Notice(text)), lab_kind
+    ) as lab:
         workers: list[Worker] = [
             Librarian(board),
             Indexer(board),

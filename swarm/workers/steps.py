@@ -1,12 +1,19 @@
 """The machine-readable part of a skill: when a goal looks like this, try that."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from adapters.adapter import Adapter
 from swarm.plan import Node
+
+ORDER, ANY_GOAL = "order", "any"
+# The table `[order]` of coordination.toml: for a step's name, what is added to its cost on goals with each trait.
+Order = dict[str, dict[str, Annotated[float, Meta(ge=-10, le=10)]]]
 
 
 class Step(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,20 +36,25 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class SkillStep:
-    skill: str
-    step: Step
-
-    @property
-    def name(self) -> str:
-        return f"{self.skill}/{self.step.name}"
+    name: str  # the skill's, a slash, and the step's
+    step: Step = field(compare=False)
+    shifts: Mapping[str, float] = field(compare=False)
 
     @property
     def group(self) -> str:
         return self.step.group or self.step.name
 
+    def shifted(self, traits: set[str]) -> "SkillStep":
+        """With the cost that it has on a goal with these traits."""
+        shift = sum(amount for trait, amount in self.shifts.items() if trait == ANY_GOAL or trait in traits)
+        return SkillStep(self.name, replace(self.step, cost=self.step.cost + shift), {}) if shift else self
 
-def steps_of(adapter: Adapter) -> list[SkillStep]:
-    return [SkillStep(skill.name, step) for skill in adapter.skills for step in skill.steps(Step)]
+
+@lru_cache(16)  # training searches with one adapter many times
+def steps_of(adapter: Adapter) -> Sequence[SkillStep]:
+    order = adapter.section(ORDER, Order)
+    named = ((f"{skill.name}/{step.name}", step) for skill in adapter.skills for step in skill.steps(Step))
+    return [SkillStep(name, step, order.get(name, {})) for name, step in named]
 
 
 def traits_of(node: Node) -> set[str]:
@@ -54,7 +66,7 @@ def traits_of(node: Node) -> set[str]:
 def applicable(steps: Sequence[SkillStep], node: Node) -> list[SkillStep]:
     traits = traits_of(node)
     return [
-        entry
+        entry.shifted(traits)
         for entry in steps
         if traits.issuperset(entry.step.when)
         and traits.isdisjoint(entry.step.unless)

@@ -40,11 +40,10 @@ def test_a_proof_tree_folds_into_single_tactics():
     assert (omega.tries, len(omega.wins), omega.wasted) == (3, 1, 6)
 
 
-def test_a_step_that_wins_rarely_goes_later_and_is_kept_from_goals_where_it_never_wins():
+def test_a_step_that_wins_rarely_goes_later():
     wins = [Move(name, "finished", traits=("order",), work=50, useful=True) for name in ("sure", "rare")] * 8
     tallies = tally([Trace("", True, (*wins, Move("rare", "failed", traits=("exists", "order"), work=3000, count=60)))])
     assert tallies["sure"].cost() + 2 < tallies["rare"].cost()
-    assert (tallies["sure"].hopeless_trait(), tallies["rare"].hopeless_trait()) == (None, "exists")
     assert tallies["sure"].heartbeats(5000) == 200
 
 

@@ -114,5 +114,5 @@ def test_agents_on_a_goal_are_charged_and_stopped_at_the_budget(swarm, monkeypat
     with ScriptedModel(lambda request: "Let me think.", usage=(20_000, 10)) as server:
         options = ["--agents", "1", "--model", "mock", "--base-url", server.url, "--max-tokens", "50000"]
         done = swarm("adapter", "eval", "bare", "Twos.lean:4", "--heartbeats", "100", *options)
-    assert done.returncode == 2 and "the budget of tokens is spent" in done.stderr
-    assert 3 <= len(server.requests) <= 4
+    assert done.returncode == 2 and "cannot pay for another call" in done.stderr
+    assert 1 <= len(server.requests) <= 2  # a third would have passed the limit
