@@ -32,13 +32,19 @@ def main(minutes=30.0):
         file = Path(folder, "Hard.lean")
         file.write_text(HARD, encoding="utf-8")
         command = [sys.executable, "-m", "swarm", "prove", file, "--no-tui", "--timeout", str(minutes * 60)]
+        command += ["--workers", "1"]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         started, totals = time.monotonic(), []
         with subprocess.Popen(command, env={**os.environ, "SWARM_HOME": folder}, **quiet) as run:
             while time.sleep(minutes * 60 / SAMPLES) or run.poll() is None:
                 totals.append(private_bytes(run.pid) / 2**20)
-                python, age = psutil.Process(run.pid).memory_info().rss / 2**20, (time.monotonic() - started) / 60
-                print(f"{age:5.1f} min {totals[-1]:6.0f} MiB, {python:4.0f} of them Python's", flush=True)
+                swarm, age = psutil.Process(run.pid), (time.monotonic() - started) / 60
+                python = swarm.memory_info().rss / 2**20
+                work = sum(sum(each.cpu_times()[:4]) for each in (swarm, *swarm.children(recursive=True))) / 60
+                print(
+                    f"{age:5.1f} min {totals[-1]:6.0f} MiB, {python:4.0f} of them Python's; {work:.1f} min of CPU",
+                    flush=True,
+                )
     if len(totals) < SAMPLES - 1:
         sys.exit("the search ended early, so this says nothing about a long run")
     third = len(totals) // 3

@@ -3,15 +3,9 @@
 python benchmarks/verify_speed.py [REPEATS]
 """
 
-import subprocess
 import sys
-import tempfile
-import time
-from pathlib import Path
 
-import anyio
-
-from lean_project.toolchain import find_toolchain
+from timing import SWARM, lean_seconds, paired, scratch, seconds
 
 TARGET = 4
 
@@ -41,26 +35,17 @@ FILES = {
 }
 
 
-def best_time(command, repeats, **options):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True, **options)
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def main(repeats):
-    toolchain = anyio.run(find_toolchain, Path.cwd(), print)
     print(f"{'file':24}{'lean':>8}{'verify':>9}{'ratio':>8}   target")
-    with tempfile.TemporaryDirectory() as folder:
-        original, solution = Path(folder, "Original.lean"), Path(folder, "Solution.lean")
+    with scratch() as folder:
+        original, solution = folder / "Original.lean", folder / "Solution.lean"
         for name, (text, tactic) in FILES.items():
             original.write_text(text.replace("HOLE", "sorry"), encoding="utf-8")
             solution.write_text(text.replace("HOLE", tactic), encoding="utf-8")
-            plain = best_time([toolchain.lean, solution], repeats, env=toolchain.environment())
-            verify = best_time([sys.executable, "-m", "swarm", "verify", original, solution], repeats)
-            print(f"{name:24}{plain:7.2f}s{verify:8.2f}s{verify / plain:7.1f}x   {TARGET}x", flush=True)
+            verify, plain, ratio = paired(
+                lambda: seconds([*SWARM, "verify", original, solution]), lambda: lean_seconds(solution), repeats
+            )
+            print(f"{name:24}{plain:7.2f}s{verify:8.2f}s{ratio:7.1f}x   {TARGET}x", flush=True)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from lemma_store.journal import Journal
 from lemma_store.library import Library
 from swarm.find_adapter import find_adapter
 from swarm.home import default_library, runs_folder
+from swarm.project_settings import with_project_settings
 from swarm.results import FileResult, RunResult
 from swarm.resume.files import continue_file
 from swarm.run import Run
@@ -60,7 +61,9 @@ async def prove_async(
 ) -> RunResult:
     """Setting `stop` ends the search, and keeps what is proved."""
     settings, observer = settings or Settings(), observer or Observer()
-    paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if settings.read_project_settings:
+        settings = with_project_settings(paths, msgspec.to_builtins(settings), observer.report, command == "bench")
     if settings.checkout is None:
         targets = await find_targets(paths, observer.report)
     elif command == "bench" and not settings.output:

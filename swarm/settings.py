@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from lean_project.errors import BadInput
 
+MOST_WORKERS = 256
+
 Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 
 
@@ -40,6 +42,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     max_cost: Dollars | None = None
     max_tokens: int | None = None
     hints: tuple[str, ...] = ()
+    read_project_settings: bool = True  # a project's swarm.toml sets what is left at its default here
 
     @classmethod
     def given(cls, values: Mapping[str, object]) -> "Settings":

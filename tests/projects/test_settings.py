@@ -1,7 +1,9 @@
 import pytest
 
 from lean_project.errors import BadInput
-from swarm.cli.project_settings import with_project_settings
+from swarm.api import prove
+from swarm.project_settings import with_project_settings
+from swarm.settings import Settings
 
 
 @pytest.fixture
@@ -10,7 +12,7 @@ def read(make_project):
 
     def settings(content, given=(), **options):
         (root / "swarm.toml").write_bytes(content.encode() if isinstance(content, str) else content)
-        return with_project_settings([f"{root}/src/Demo/A.lean:3"], dict(given), **options)
+        return with_project_settings([f"{root}/src/Demo/A.lean:3"], dict(given), print, **options)
 
     settings.root = root
     return settings
@@ -49,3 +51,11 @@ def test_a_link_cannot_carry_the_library_out_of_the_project(read, tmp_path):
     (read.root / "out").symlink_to(tmp_path)
     with pytest.raises(BadInput, match="outside the project"):
         read('library = "out/l.db"')
+
+
+def test_the_python_interface_reads_them_too(read):
+    read('library = "lemmas.db"')
+    prove(read.root, Settings(read_project_settings=False))
+    assert not (read.root / "lemmas.db").exists()
+    prove(read.root, Settings(price=(1, 2), hints=("any",)))
+    assert (read.root / "lemmas.db").exists()

@@ -1,19 +1,18 @@
 """A project's `swarm.toml`. It may come from a stranger, so it has no say in models, spending, axioms or output."""
 
-import sys
 from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from lean_project.cache import Report
 from lean_project.errors import BadInput
 from lean_project.lake import project_root
-from lemma_store.text import printable
-from swarm.cli.prove import MOST_WORKERS
 from swarm.find_adapter import named_adapters
-from swarm.settings import Settings
+from swarm.settings import MOST_WORKERS, Settings
 
 NAME = "swarm.toml"
 MAX_BYTES = 2**16
@@ -28,17 +27,19 @@ class _File(Struct, forbid_unknown_fields=True):
     library: Annotated[str, Meta(min_length=1)] | bool | None = None
 
 
-def with_project_settings(paths: Iterable[str], given: dict[str, object], *, is_bench: bool = False) -> Settings:
+def with_project_settings(
+    paths: Iterable[str | PathLike[str]], given: dict[str, object], report: Report, is_bench: bool = False
+) -> Settings:
     """The settings of the paths' project, under those that the user gave."""
     files = sorted({file for path in paths if (file := _root(Path(path)) / NAME).is_file()})
     if len(files) > 1:
         raise BadInput(f"{files[0]} and {files[1]} both apply; prove one project at a time")
     found = _read(files[0]) if files else {}
     if found:
-        print(printable(f"Using the settings in {files[0]}"), file=sys.stderr)
+        report(f"Using the settings in {files[0]}")
     if is_bench or given.keys() & {"library", "use_library"}:
         found = {name: value for name, value in found.items() if name not in ("library", "use_library")}
-    return Settings.given(found | given)
+    return Settings.given(found | given | {"read_project_settings": False})
 
 
 def _root(path: Path) -> Path:
