@@ -69,7 +69,7 @@ def fit(traces: Sequence[Trace], steps: Collection[str], old: Order, sharpness: 
             won, lost = (sum(old.get(s, {}).get(t, 0) for t in traits) for s in (detour.instead, detour.action))
             earlier.append((won, lost))
     usable = {key: shift for key, shift in shifts.items() if key[0] in steps and len(shift.tasks) >= LEAST_TASKS}
-    return _boost(usable, np.array(weights), np.array(earlier), sharpness) if usable and any(weights) else {}
+    return _boost(usable, np.array(weights), np.array(earlier, float), sharpness) if usable and any(weights) else {}
 
 
 def _boost(shifts: dict[tuple[str, str], _Shift], work: np.ndarray, earlier: np.ndarray, sharpness: float) -> Order:

@@ -5,12 +5,15 @@ import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.tasks import Move, Trace
+from adapters.edits import Edit, apply, skill
+from adapters.tasks import Detour, Move, Trace
 from lemma_store import events
+from swarm.find_adapter import find_adapter
 from swarm.training import invention
+from swarm.training.ordering import LATEST, order_edit
 from swarm.training.tallies import combinations, tally
-from swarm.training.traces import moves_of
-from swarm.workers.steps import Step
+from swarm.training.traces import detours_of, moves_of
+from swarm.workers.steps import Step, steps_of
 
 STEPS = {
     "s/induction": Step("induction", "induction {variable}", each="induction"),
@@ -57,3 +60,32 @@ def test_invented_steps_are_new_and_survive_being_written(seed):
 def test_tactics_are_taken_from_the_code_spans_of_notes():
     notes = "Try `simp [Nat.pow_succ]`, never `sorry` or `exact {x}`."
     assert [step.tactic for step in invention.quoted(invention.code_spans(notes))] == ["simp [Nat.pow_succ]"]
+
+
+def test_work_off_the_proof_is_put_down_to_the_step_that_left_it():
+    wrong_turn = [
+        events.Attempted(1, "", "s/simp", "simp", "split", 0, 20),
+        events.RouteAdded(10, 1, [9], "simp", "", "s/simp"),
+        events.Attempted(9, "", "s/omega", "omega", "failed", 0, 300),
+    ]
+    record = [*wrong_turn, *won("induction", 1, 11, [2], 5), *won("rfl", 2, 12, [], 1)]
+    assert detours_of(record, [1], lambda node: ["root"]) == [Detour("s/simp", "s/induction", ("root",), 320)]
+    assert detours_of(wrong_turn, [1], lambda node: []) == []
+
+
+def test_the_order_is_learned_by_trait_beside_the_steps_and_within_bounds():
+    adapter = apply(find_adapter("bare"), [Edit("", skill("s", "d", "", invention.as_toml(STEPS.values())))])
+    detours = (Detour("s/simp", "s/omega", ("order",), 900), Detour("s/omega", "s/simp", ("lists",), 900))
+    traces = [Trace("", True, detours=(*detours, Detour("s/rfl", "s/simp", (), 900)))] * 6
+    assert order_edit(adapter, traces[:2]) is None
+    learned = adapter
+    for _ in range(4):
+        learned = apply(learned, filter(None, [order_edit(learned, traces)]))
+
+    def costs(*traits):
+        return {entry.step.name: entry.shifted(set(traits)).step.cost for entry in steps_of(learned)}
+
+    assert costs("order")["omega"] < costs("order")["simp"] and costs("lists")["simp"] < costs("lists")["omega"]
+    assert 2 < costs()["rfl"] <= 2 + LATEST
+    assert list(learned.changes_from(adapter)) == ["coordination.toml"]
+    assert steps_of(learned.edited({"skills/s/steps.toml": ""})) == []  # the table outlives the steps that it names
