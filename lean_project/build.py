@@ -42,6 +42,10 @@ def identity(toolchain: Toolchain) -> str:
     return _location(toolchain, "", _read(SOURCES)).parent.name
 
 
+def sources_digest() -> str:
+    return digest(*(digest(str(name), text) for name, text in _read(SOURCES).items()))
+
+
 def _read(sources: Path) -> dict[Path, bytes]:
     files = sorted([*sources.glob("Swarm/**/*.lean"), *sources.glob("*.c")])
     return {file.relative_to(sources): file.read_bytes() for file in files}

@@ -5,10 +5,10 @@ Every saved goal remembers the request that made it. So the server can forget go
 
 import itertools
 import time
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import anyio
 import msgspec
@@ -22,6 +22,7 @@ DEFAULT_HEARTBEATS = 200_000  # Lean's own
 MAX_SAVED_SPLITS = 2_000
 
 T = TypeVar("T")
+_NUMBERS = itertools.count()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,45 +56,62 @@ class BadStatement(Exception):
 
 
 @dataclass(eq=False)
-class _Recipe:
+class Recipe:
+    """A request, kept so that its goals can be made again."""
+
     method: str
     params: dict[str, object]
     needs: Sequence[Goal] = ()
     made: list[str] = field(default_factory=list)
-    generation: int | None = None
-    remaking: anyio.Lock = field(default_factory=anyio.Lock)
+    generations: dict[LeanServer, int] = field(default_factory=dict)  # of the servers that have performed it
+    remaking: dict[LeanServer, anyio.Lock] = field(default_factory=lambda: defaultdict(anyio.Lock))
+
+    def is_saved_on(self, server: LeanServer) -> bool:
+        return self.generations.get(server) == server.generation
+
+
+class Dispatcher(Protocol):
+    """Chooses among several servers that have a document open."""
+
+    async def perform(self, recipe: Recipe, reply: type[T], seconds: float | None) -> T: ...
 
 
 class Document:
-    def __init__(self, server: LeanServer, number: int, setup: FileSetup, source: Source) -> None:
-        self.server = server
+    server: LeanServer  # the first that loaded it
+
+    def __init__(self, setup: FileSetup, source: Source) -> None:
+        self.dispatcher: Dispatcher | None = None
         self.setup = setup
         self.source = source
         self.commands: list[Command] = []
         self.holes: list[Hole] = []
         self.messages: list[Diagnostic] = []
         self.began = 0.0  # when Lean was given the file, by `time.monotonic`
-        self._number = number
+        self._number = next(_NUMBERS)
+        text, setup_json = source.text.decode(), msgspec.Raw(setup.setup_json)
+        self._opening = Recipe("open", {"text": text, "path": str(setup.path), "setup": setup_json})
         self._saves = (f"g{index}" for index in itertools.count())
-        self._recipes: dict[str, _Recipe] = {}
-        self._splits: OrderedDict[_Recipe, None] = OrderedDict()  # the last used comes last
+        self._recipes: dict[str, Recipe] = {}
+        self._splits: OrderedDict[Recipe, None] = OrderedDict()  # the last used comes last
 
     @property
     def errors(self) -> list[Diagnostic]:
         return [message for message in self.messages if message.severity == "error"]
 
-    async def load(self) -> str:
-        self.began = time.monotonic()
-        setup_json = msgspec.Raw(self.setup.setup_json)
-        recipe = _Recipe("open", {"text": self.source.text.decode(), "path": str(self.setup.path), "setup": setup_json})
-        opened = await self._perform(recipe, Opened)
-        self.commands, self.messages = opened.commands, opened.messages
-        self.holes = [Hole(gap, c, self.source.line_of(gap.start)) for c in self.commands for gap in c.gaps]
-        self._remember(recipe, [goal for hole in self.holes for goal in hole.gap.goals])
+    async def load(self, server: LeanServer) -> str:
+        """Elaborate the file there. Only the first server to open it says what its holes are."""
+        began = time.monotonic()
+        opened = await self.perform_on(server, self._opening, Opened, None)
+        if not self.began:
+            self.commands, self.messages = opened.commands, opened.messages
+            self.holes = [Hole(gap, c, self.source.line_of(gap.start)) for c in self.commands for gap in c.gaps]
+            self._remember(self._opening, [goal for hole in self.holes for goal in hole.gap.goals])
+            if opened.status == "open":
+                self.server, self.began = server, began
         return opened.status
 
-    def close(self) -> None:
-        self.server.notify("close", {"document": self._number})
+    def close(self, server: LeanServer) -> None:
+        server.notify("close", {"document": self._number})
 
     async def run(
         self,
@@ -113,18 +131,18 @@ class Document:
         named = [helper for helper in helpers if helper.name in tactic]
         params = {"goal": goal.id, "tactic": tactic, "save": next(self._saves), "heartbeats": heartbeats}
         params |= {"helpers": [(h.name, h.goal.id) for h in helpers], "closes": closes, "explain": explain}
-        recipe = _Recipe("run", params, [goal, *(helper.goal for helper in named)])
-        attempt = Attempt("timeout", heartbeats)
+        recipe = Recipe("run", params, [goal, *(helper.goal for helper in named)])
         try:
-            with anyio.move_on_after(seconds):
-                attempt = await self._perform(recipe, Attempt)
+            attempt = await self._perform(recipe, Attempt, seconds)
+        except TimeoutError:
+            return Attempt("timeout", heartbeats)
         except (Lost, Refused) as error:
             return Attempt("lost", heartbeats, str(error))
         if attempt.outcome == "split":
             recipe.params["heartbeats"] = max(heartbeats, DEFAULT_HEARTBEATS)
             self._remember(recipe, [*attempt.goals, *(goal for gap in attempt.gaps for goal in gap.goals)])
             self._splits[recipe] = None
-            self._forget_oldest()
+            self._forget_oldest(MAX_SAVED_SPLITS)
         return attempt
 
     async def state(self, near: Goal, name: str, statement: str) -> Helper:
@@ -133,7 +151,7 @@ class Document:
         The name is changed if the file has a use for it.
         """
         params: dict[str, object] = {"goal": near.id, "name": name, "statement": statement, "save": next(self._saves)}
-        recipe = _Recipe("state", params, [near])
+        recipe = Recipe("state", params, [near])
         try:
             stated = await self._perform(recipe, Stated)
         except (Lost, Refused) as error:
@@ -149,57 +167,69 @@ class Document:
 
     async def derive(self, goal: Goal, method: str, params: object = None) -> Goal:
         """A new goal that a method of the server makes from this one. May raise `Lost` or `Refused`."""
-        recipe = _Recipe(method, {"goal": goal.id, "save": next(self._saves), "params": params}, [goal])
+        recipe = Recipe(method, {"goal": goal.id, "save": next(self._saves), "params": params}, [goal])
         derived = await self._perform(recipe, Goal)
         self._remember(recipe, [derived])
         return derived
 
     async def elaborate(self, near: Goal, text: str) -> Elaborated:
         """Elaborate text, with linters, in place of the command that `near` is in. It is not checked for programs."""
-        return await self._perform(_Recipe("elaborate", {"goal": near.id, "text": text}, [near]), Elaborated)
+        return await self._perform(Recipe("elaborate", {"goal": near.id, "text": text}, [near]), Elaborated)
 
     async def broken(self) -> list[Broken]:
         """The declarations with errors, and how to cut those out."""
-        async with self.server.turn(alone=False):
-            return await self._send(_Recipe("broken", {}), list[Broken])
+        return await self._perform(Recipe("broken", {}), list[Broken])
 
-    async def query(self, goal: Goal, method: str, params: object, reply: type[T]) -> T:
+    async def query(self, goal: Goal, method: str, params: object, reply: type[T], helpers: Sequence[Helper] = ()) -> T:
         """Ask one of the questions in Swarm/Server.lean about a goal. May raise `Lost` or `Refused`."""
-        return await self._perform(_Recipe(method, {"goal": goal.id, "params": params}, [goal]), reply)
+        needs = [goal, *(helper.goal for helper in helpers)]
+        return await self._perform(Recipe(method, {"goal": goal.id, "params": params}, needs), reply)
 
-    async def _perform(self, recipe: _Recipe, reply: type[T]) -> T:
+    def missing_on(self, server: LeanServer, recipe: Recipe) -> int:
+        """How many of the goals that a request needs the server would have to make first."""
+        return sum(not self._recipes[goal.id].is_saved_on(server) for goal in recipe.needs)
+
+    async def _perform(self, recipe: Recipe, reply: type[T], seconds: float | None = None) -> T:
+        if self.dispatcher:
+            return await self.dispatcher.perform(recipe, reply, seconds)
+        return await self.perform_on(self.server, recipe, reply, seconds)
+
+    async def perform_on(self, server: LeanServer, recipe: Recipe, reply: type[T], seconds: float | None) -> T:
         try:
-            async with self.server.turn(alone=False):
-                return await self._send(recipe, reply)
+            async with server.turn(alone=False):
+                return await self._send(server, recipe, reply, seconds)
         except Lost:
-            async with self.server.turn(alone=True):
-                return await self._send(recipe, reply)
+            async with server.turn(alone=True):
+                return await self._send(server, recipe, reply, seconds)
 
-    async def _send(self, recipe: _Recipe, reply: type[T]) -> T:
-        generation = self.server.generation
+    async def _send(self, server: LeanServer, recipe: Recipe, reply: type[T], seconds: float | None = None) -> T:
+        generation = server.generation
+        if recipe is not self._opening:
+            await self._restore(server, self._opening)
         for goal in recipe.needs:
-            await self._restore(self._recipes[goal.id])
-        if generation != self.server.generation:
+            await self._restore(server, self._recipes[goal.id])
+        if generation != server.generation:
             raise Lost("Lean stopped while its goals were being restored")
-        result = await self.server.request(recipe.method, {"document": self._number, **recipe.params}, reply)
-        recipe.generation = generation
+        with anyio.fail_after(seconds):  # from here, as a file may take longer to restore than any attempt is given
+            result = await server.request(recipe.method, {"document": self._number, **recipe.params}, reply)
+        recipe.generations[server] = generation
         return result
 
-    async def _restore(self, recipe: _Recipe) -> None:
-        if recipe.generation != self.server.generation:
-            async with recipe.remaking:
-                if recipe.generation != self.server.generation:
-                    await self._send(recipe, msgspec.Raw)
+    async def _restore(self, server: LeanServer, recipe: Recipe) -> None:
+        if not recipe.is_saved_on(server):
+            async with recipe.remaking[server]:
+                if not recipe.is_saved_on(server):
+                    await self._send(server, recipe, msgspec.Raw)
         if recipe.method == "run":
             self._splits[recipe] = None
             self._splits.move_to_end(recipe)
 
-    def _remember(self, recipe: _Recipe, goals: Sequence[Goal]) -> None:
+    def _remember(self, recipe: Recipe, goals: Sequence[Goal]) -> None:
         recipe.made = [goal.id for goal in goals]
         self._recipes |= dict.fromkeys(recipe.made, recipe)
 
-    def _forget_oldest(self) -> None:
-        while len(self._splits) > MAX_SAVED_SPLITS:
+    def _forget_oldest(self, kept: int) -> None:
+        while len(self._splits) > kept:
             recipe, _ = self._splits.popitem(last=False)
-            recipe.generation = None
-            self.server.notify("forget", {"document": self._number, "goals": recipe.made})
+            while recipe.generations:
+                recipe.generations.popitem()[0].notify("forget", {"document": self._number, "goals": recipe.made})

@@ -45,6 +45,11 @@ class _ModuleSetup(msgspec.Struct, rename="camel"):
         return {project / name for name in (*names, *self.dynlibs, *plugins)}
 
 
+def named_files(setup: FileSetup) -> set[Path]:
+    """The compiled imports, libraries and plugins that Lake named."""
+    return msgspec.json.decode(setup.setup_json, type=_ModuleSetup).files(setup.project or Path())
+
+
 def project_root(path: Path) -> Path | None:
     path = path.resolve()
     return next((place for place in (path, *path.parents) if any((place / f).is_file() for f in LAKEFILES)), None)

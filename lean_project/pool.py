@@ -1,9 +1,9 @@
 """Warm Lean servers, one for each set of imports."""
 
-import itertools
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Protocol
 
 import anyio
 from anyio.abc import TaskGroup
@@ -12,21 +12,37 @@ from lean_project.cache import Report
 from lean_project.document import Document
 from lean_project.errors import BadInput
 from lean_project.lake import FileSetup
-from lean_project.server import LeanServer
+from lean_project.process import open_channel
+from lean_project.server import PROGRAM, Connect, LeanServer
 from lean_project.source import Source
 from lean_project.tasks import background
 
 IDLE_SERVERS = 2
 
-MakeDocument = Callable[[LeanServer, int, FileSetup, Source], Document]
+
+class Pool(Protocol):
+    def open(
+        self,
+        setup: FileSetup,
+        source: Source,
+        seconds: float | None = None,
+        meanwhile: Callable[[], object] = object,
+        make: Callable[[FileSetup, Source], Document] = Document,
+    ) -> AbstractAsyncContextManager[Document]:
+        """Elaborate a file, within `seconds` once the server is built, on a server that has its imports.
+
+        `meanwhile` is called while Lean is at work, so that what the caller must load costs no time of its own.
+        """
+        ...
 
 
 class ServerPool:
-    def __init__(self, tasks: TaskGroup, report: Report) -> None:
+    """The servers of one machine."""
+
+    def __init__(self, tasks: TaskGroup, connect: Connect) -> None:
         self.servers: list[LeanServer] = []  # the last used comes last
         self._tasks = tasks
-        self._report = report
-        self._documents = itertools.count()
+        self._connect = connect
         self._users: Counter[LeanServer] = Counter()
 
     @asynccontextmanager
@@ -36,49 +52,48 @@ class ServerPool:
         source: Source,
         seconds: float | None = None,
         meanwhile: Callable[[], object] = object,
-        make: MakeDocument = Document,
+        make: Callable[[FileSetup, Source], Document] = Document,
     ) -> AsyncIterator[Document]:
-        """Elaborate a file, within `seconds` once the server is built, on a server that has its imports.
-
-        `meanwhile` is called while Lean is at work, so that what the caller must load costs no time of its own.
-        """
-        document = await self._elaborate(setup, source, seconds, meanwhile, make)
-        try:
+        document = make(setup, source)
+        async with self.serving(document, seconds, meanwhile):
             yield document
+
+    @asynccontextmanager
+    async def serving(
+        self, document: Document, seconds: float | None = None, meanwhile: Callable[[], object] = object
+    ) -> AsyncIterator[LeanServer]:
+        server = await self._load(document, seconds, meanwhile)
+        try:
+            yield server
         finally:
-            document.close()
-            self._users[document.server] -= 1
+            document.close(server)
+            self._users[server] -= 1
             self._trim()
 
-    async def _elaborate(
-        self,
-        setup: FileSetup,
-        source: Source,
-        seconds: float | None,
-        meanwhile: Callable[[], object],
-        make: MakeDocument,
-    ) -> Document:
-        alike = [server for server in reversed(self.servers) if _place(server.setup) == _place(setup)]
+    async def _load(self, document: Document, seconds: float | None, meanwhile: Callable[[], object]) -> LeanServer:
+        setup, tried = document.setup, set[LeanServer]()
         while True:
-            server = alike.pop(0) if alike else LeanServer(setup, self._tasks, self._report)
-            document = make(server, next(self._documents), setup, source)
+            # One that has crashed would take this file's imports, and its own files could not come back to it.
+            others = (s for s in reversed(self.servers) if s not in tried and (s.pid or not s.generation))
+            alike = (other for other in others if _place(other.setup) == _place(setup))
+            server = next(alike, None) or LeanServer(setup, self._tasks, self._connect)
+            tried.add(server)
+            # Listed before it has started, so that files which are opened together share it.
+            self.servers = [*(other for other in self.servers if other is not server), server]
             self._users[server] += 1
             status = None
             try:
                 await server.start()
                 self._tasks.start_soon(_soon, meanwhile)
-                with anyio.move_on_after(seconds):
-                    status = await document.load()
+                with anyio.fail_after(seconds):
+                    status = await document.load(server)
             finally:
-                self.servers = [*(other for other in self.servers if other is not server), server]
                 if status != "open":
                     self._users[server] -= 1
             if status == "open":
-                return document
+                return server
             if status == "bad header":
                 raise BadInput("\n".join(message.located(setup.path) for message in document.errors))
-            if status is None:
-                raise TimeoutError
 
     def _trim(self) -> None:
         for server in [server for server in self.servers if not self._users[server]][:-IDLE_SERVERS]:
@@ -100,4 +115,4 @@ def _place(setup: FileSetup) -> object:
 @asynccontextmanager
 async def open_pool(report: Report) -> AsyncIterator[ServerPool]:
     async with background() as tasks:
-        yield ServerPool(tasks, report)
+        yield ServerPool(tasks, lambda setup: open_channel(setup, PROGRAM, report))

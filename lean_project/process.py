@@ -35,6 +35,10 @@ class ChannelClosed(EnvironmentFailure):
         super().__init__(f"Lean stopped ({cause})" + (f":\n{stderr}" if stderr else ""))
         self.status = status
         self.stderr = stderr
+        self.cause = cause
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return ChannelClosed, (self.status, self.stderr, self.cause)
 
 
 class Channel:
@@ -43,6 +47,7 @@ class Channel:
         self._stream = stream
         self._lines = BufferedByteReceiveStream(stream)
         self._sending = anyio.Lock(fast_acquire=True)
+        self._receiving = anyio.Lock(fast_acquire=True)
         self._log = log
         self._tail = b""
         self.pid = child.pid
@@ -63,7 +68,8 @@ class Channel:
 
     async def receive(self) -> bytes:
         try:
-            return await self._lines.receive_until(b"\n", MAX_MESSAGE_BYTES)
+            async with self._receiving:
+                return await self._lines.receive_until(b"\n", MAX_MESSAGE_BYTES)
         except (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.DelimiterNotFound):
             raise await self._closed() from None
 

@@ -11,10 +11,9 @@ import msgspec
 
 from lean_project import build
 from lean_project.cache import digest
-from lean_project.document import Document, _Recipe
+from lean_project.document import Document, Recipe
 from lean_project.lake import FileSetup
 from lean_project.messages import Attempt, Goal
-from lean_project.server import LeanServer
 from lean_project.source import Source
 
 T = TypeVar("T")
@@ -28,8 +27,8 @@ class Replies(Protocol):
 
 
 class RememberingDocument(Document):
-    def __init__(self, replies: Replies, server: LeanServer, number: int, setup: FileSetup, source: Source) -> None:
-        super().__init__(server, number, setup, source)
+    def __init__(self, replies: Replies, setup: FileSetup, source: Source) -> None:
+        super().__init__(setup, source)
         self.replies = replies
         imports = (*map(str, setup.search_path), str(setup.imports_built_at), setup.setup_json)
         self._context = digest(build.identity(setup.toolchain), *imports, str(setup.path), source.text)
@@ -43,9 +42,9 @@ class RememberingDocument(Document):
                 self._identities[goal.id] = digest(msgspec.json.encode(nameless))
         return digest(self._context, msgspec.json.encode(question), *(self._identities[goal.id] for goal in goals))
 
-    async def _perform(self, recipe: _Recipe, reply: type[T]) -> T:
+    async def _perform(self, recipe: Recipe, reply: type[T], seconds: float | None = None) -> T:
         if not recipe.needs:
-            return await super()._perform(recipe, reply)
+            return await super()._perform(recipe, reply, seconds)
         keys = self._keys(recipe)
         if "save" in recipe.params:
             recipe.params["save"] = f"{_hole_of(recipe.needs[0])}_{keys[0]}"
@@ -54,13 +53,13 @@ class RememberingDocument(Document):
                 answer = msgspec.json.decode(stored, type=reply)
                 if key == keys[-1] or _had_room(answer, recipe):
                     return answer
-        stored = bytes(await super()._perform(recipe, msgspec.Raw))
+        stored = bytes(await super()._perform(recipe, msgspec.Raw, seconds))
         answer = msgspec.json.decode(stored, type=reply)
         if len(stored) <= LONGEST_REPLY:
             self.replies.put(keys[0] if _had_room(answer, recipe) else keys[-1], stored)
         return answer
 
-    def _keys(self, recipe: _Recipe) -> list[str]:
+    def _keys(self, recipe: Recipe) -> list[str]:
         """A script has two: one for any limit that it stays within, and one for this very limit."""
         question = {name: value for name, value in recipe.params.items() if name not in ("goal", "save", "heartbeats")}
         if recipe.method != "run":
@@ -70,28 +69,25 @@ class RememberingDocument(Document):
         key = self.key(question, recipe.needs)
         return [key, f"{key}-{recipe.params['heartbeats']}"]
 
-    def _remember(self, recipe: _Recipe, goals: Sequence[Goal]) -> None:
+    def _remember(self, recipe: Recipe, goals: Sequence[Goal]) -> None:
         """A goal keeps its first recipe: a later one may need the goal itself."""
         super()._remember(recipe, [goal for goal in goals if goal.id not in self._recipes])
 
-    def _forget_oldest(self) -> None:
-        if (newest := next(reversed(self._splits))).generation is None:  # the server never saw it
+    def _forget_oldest(self, kept: int) -> None:
+        if not (newest := next(reversed(self._splits))).generations:  # no server saw it
             del self._splits[newest]
-        super()._forget_oldest()
+        super()._forget_oldest(kept)
 
     def rest(self) -> None:
         """Free most of the server's memory, between searches."""
-        while len(self._splits) > RESTING_SPLITS:
-            recipe, _ = self._splits.popitem(last=False)
-            recipe.generation = None
-            self.server.notify("forget", {"document": self._number, "goals": recipe.made})
+        super()._forget_oldest(RESTING_SPLITS)
 
 
 def _hole_of(goal: Goal) -> str:
     return goal.id.partition(".")[0].partition("_")[0]
 
 
-def _had_room(answer: object, recipe: _Recipe) -> bool:
+def _had_room(answer: object, recipe: Recipe) -> bool:
     limit = recipe.params.get("heartbeats")
     if not isinstance(answer, Attempt) or not isinstance(limit, int):
         return False

@@ -2,20 +2,20 @@
 
 import itertools
 import time
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import anyio
 import msgspec
 from anyio.abc import TaskGroup
 
-from lean_project.cache import Report
 from lean_project.errors import EnvironmentFailure
 from lean_project.lake import FileSetup
-from lean_project.process import Channel, ChannelClosed, open_channel
+from lean_project.process import ChannelClosed
 
+PROGRAM = "Swarm.Server"
 GRACE_SECONDS = 5  # for a cancelled request to notice
 WATCH_SECONDS = 0.5
 
@@ -28,6 +28,21 @@ class Lost(EnvironmentFailure):
 
 class Refused(EnvironmentFailure):
     """Lean answered a request with an error."""
+
+
+class Line(Protocol):
+    """To a server's process, on this machine or another. Raises `ChannelClosed` once that has stopped."""
+
+    pid: int
+
+    async def send(self, message: bytes) -> None: ...
+
+    async def receive(self) -> bytes: ...
+
+    def kill(self) -> None: ...
+
+
+Connect = Callable[[FileSetup], AbstractAsyncContextManager[Line]]  # starts a process, and ends it with the block
 
 
 class _Reply(msgspec.Struct):
@@ -49,12 +64,12 @@ _REPLIES = msgspec.json.Decoder(_Reply)
 class LeanServer:
     """Starts its process when first asked something, and again when asked after that has died."""
 
-    def __init__(self, setup: FileSetup, tasks: TaskGroup, report: Report) -> None:
+    def __init__(self, setup: FileSetup, tasks: TaskGroup, connect: Connect) -> None:
         self.setup = setup
         self.generation = 0  # what was saved in an earlier generation is gone
         self._tasks = tasks
-        self._report = report
-        self._channel: Channel | None = None
+        self._connect = connect
+        self._channel: Line | None = None
         self._starting = anyio.Lock()
         self._ids = itertools.count()
         self._pending: dict[int, _Pending] = {}
@@ -65,7 +80,7 @@ class LeanServer:
     def pid(self) -> int | None:
         return self._channel.pid if self._channel else None
 
-    async def start(self) -> Channel:
+    async def start(self) -> Line:
         if self._channel is None:
             async with self._starting:
                 if self._channel is None:
@@ -115,7 +130,7 @@ class LeanServer:
                 pass
         yield
 
-    def _send_soon(self, channel: Channel, message: Mapping[str, object]) -> None:
+    def _send_soon(self, channel: Line, message: Mapping[str, object]) -> None:
         async def send() -> None:
             try:
                 await channel.send(msgspec.json.encode(message))
@@ -126,7 +141,7 @@ class LeanServer:
 
     async def _serve(self, task_status: anyio.abc.TaskStatus[None]) -> None:
         async with (
-            open_channel(self.setup, "Swarm.Server", self._report) as channel,
+            self._connect(self.setup) as channel,
             anyio.create_task_group() as group,
         ):
             self._channel, self._cause = channel, ""

@@ -13,10 +13,10 @@ import msgspec
 
 from lean_project.cache import Report
 from lean_project.errors import BadInput
-from lean_project.pool import open_pool
 from lemma_store import events
 from lemma_store.journal import Journal
 from lemma_store.library import Library
+from swarm.cluster.pools import open_servers
 from swarm.find_adapter import find_adapter
 from swarm.home import default_library, runs_folder
 from swarm.project_settings import with_project_settings
@@ -161,7 +161,8 @@ async def open_run(
         observer.on_start(journal)
         status: events.RunStatus = "failed"
         try:
-            async with open_pool(observer.report) as pool:
+            async with open_servers(settings.ray, settings.worker_count, observer.report) as (pool, cores):
+                settings = msgspec.structs.replace(settings, workers=settings.workers or cores)
                 run = Run(settings, adapter, library, pool, record, observer.report, journal.take_commands)
                 run.stop, run.crew = stop or run.stop, crew
                 if crew:

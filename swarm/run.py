@@ -10,7 +10,7 @@ import anyio
 
 from adapters.adapter import Adapter
 from lean_project.cache import Report
-from lean_project.pool import ServerPool
+from lean_project.pool import Pool
 from lemma_store.events import Command, Event
 from lemma_store.library import Library
 from swarm.settings import Settings
@@ -27,7 +27,7 @@ class Run:
     settings: Settings
     adapter: Adapter
     library: Library
-    pool: ServerPool
+    pool: Pool
     record: Callable[[Event], None]
     report: Report = lambda message: None
     take_commands: Callable[[], list[Command]] = list

@@ -20,6 +20,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     timeout: float | None = None  # seconds for each file; by default it grows with the number of holes
     heartbeats: int | None = None  # for each file; with one worker, such a run repeats exactly
     workers: int | None = None  # by default, one for each core
+    ray: str | None = None  # `local`, `auto` or the address of a cluster's head
     output: str | None = None  # write here, not in place
     write: bool = True
     library: str | None = None  # by default, the one under SWARM_HOME

@@ -13,6 +13,7 @@ from swarm.settings import MOST_WORKERS, Settings
 Workers = Annotated[
     int | None, Option(metavar="N", min=1, max=MOST_WORKERS, help="Attempts at once. Default: one a core.")
 ]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run Lean on a Ray cluster: HOST:PORT, auto or local.")]
 Library = Annotated[str | None, Option(metavar="FILE", help="The library of lemmas to use.")]
 NoLibrary = Annotated[bool, Option("--no-library", help="Neither read nor write a library.")]
 Adapter = Annotated[str | None, Option(metavar="NAME_OR_DIR", help="The skills and budgets to use.")]

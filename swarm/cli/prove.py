@@ -23,6 +23,7 @@ def prove(
         Option(metavar="SECONDS", min=0.001, help="For each file. Default: 60, or 5 a hole if that is more."),
     ] = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
     output: Annotated[str | None, Option(metavar="FILE", help="Write the result here, not in place.")] = None,
     diff: Annotated[bool, Option("--diff", help="Print a patch and write nothing.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON document.")] = False,

@@ -1,6 +1,5 @@
 """`swarm train`."""
 
-import os
 import shlex
 import sys
 from typing import Annotated
@@ -10,6 +9,7 @@ import typer
 from lean_project.errors import BadInput
 from lemma_store.text import printable
 from swarm.cli import training_options as shared
+from swarm.cli.options import Ray
 
 DEFAULT_MINUTES = 30
 
@@ -27,6 +27,7 @@ def train(
     from_run: Annotated[list[str] | None, typer.Option(metavar="RUN", help="Mine this run's proofs too.")] = None,
     seed: shared.Seed = 0,
     workers: shared.Workers = None,
+    ray: Ray = None,
     heartbeats: shared.Heartbeats = shared.GOAL_HEARTBEATS,
     timeout: shared.Timeout = None,
     max_minutes: Annotated[float | None, typer.Option(metavar="N", min=0, help="[default: 30, if no other]")] = None,
@@ -84,8 +85,9 @@ def train(
             documents,
             scoring.value,
             tolerance,
+            ray,
         ),
-        workers or os.cpu_count() or 1,
+        workers,
         tuple(validation or ()),
         tuple(test or ()),
         tuple(keep or ()),

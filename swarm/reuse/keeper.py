@@ -125,7 +125,7 @@ class Keeper:
             "signature": node.helper.signature if node.helper else None,
         }
         try:
-            found = await self._board.document.query(node.goal, "record", params, Description)
+            found = await self._board.document.query(node.goal, "record", params, Description, helpers)
         except (Lost, Refused):
             return  # it stays stored for its own statement
         inherited = (self._library.get(use.key) for use in self._kept[node].uses)

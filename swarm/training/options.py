@@ -21,14 +21,16 @@ class SubjectOptions(msgspec.Struct, frozen=True):
     documents: str | None = None
     scoring: Literal["official", "exact"] = "official"
     tolerance: float = 0.0
+    ray: str | None = None
 
     @property
     def is_repeatable(self) -> bool:
         return self.timeout is None and not self.agents
 
     def described(self) -> dict[str, str]:
-        """For comparing two trainings. The address may change, and may hold a password."""
-        return {name: str(value) for name, value in msgspec.structs.asdict(self).items() if name != "base_url"}
+        """For comparing two trainings. Addresses may change, and may hold a password."""
+        values = msgspec.structs.asdict(self)
+        return {name: str(value) for name, value in values.items() if name not in ("base_url", "ray")}
 
 
 class TrainOptions(msgspec.Struct, frozen=True):
@@ -37,7 +39,7 @@ class TrainOptions(msgspec.Struct, frozen=True):
     adapter: str | None
     settings: Settings
     subject: SubjectOptions
-    workers: int
+    workers: int | None  # by default, one for each core
     validation: tuple[str, ...] = ()
     test: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()

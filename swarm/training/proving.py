@@ -18,13 +18,14 @@ from lean_project.cache import Report, digest
 from lean_project.document import Document, Hole
 from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.lake import FileSetup, setup_file
-from lean_project.pool import ServerPool, open_pool
+from lean_project.pool import Pool
 from lean_project.server import Lost
 from lean_project.source import Source
 from lemma_store import events
 from lemma_store.journal import Journal
 from lemma_store.library import Library
 from swarm.board import Board
+from swarm.cluster.pools import open_servers
 from swarm.coordinator import Coordinator
 from swarm.find_adapter import find_adapter
 from swarm.home import runs_folder
@@ -62,11 +63,12 @@ class _Problem:
 
 @dataclass
 class Proving:
-    pool: ServerPool
+    pool: Pool
     options: SubjectOptions
     report: Report
     files: OpenFiles | None = None  # when searches repeat exactly
     cap: "Cap | None" = None  # on all model calls
+    cores: int = 1  # of the pool
     _problems: dict[str, _Problem] = field(default_factory=dict)
     _searched: dict[tuple[str, str, int], tuple[Trace, Cost]] = field(default_factory=dict)
 
@@ -258,6 +260,6 @@ def _steps_that_paid(name: str) -> Sequence[Step]:
 async def open_proving(options: SubjectOptions, report: Report) -> AsyncIterator[Proving]:
     if options.agents and not options.model:
         raise BadInput("--agents needs --model or --codex")
-    async with open_pool(report) as pool, AsyncExitStack() as stack:
+    async with open_servers(options.ray, Settings().worker_count, report) as (pool, cores), AsyncExitStack() as stack:
         files = await stack.enter_async_context(open_files(pool, report)) if options.is_repeatable else None
-        yield Proving(pool, options, report, files)
+        yield Proving(pool, options, report, files, cores=cores)

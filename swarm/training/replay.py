@@ -16,7 +16,7 @@ import msgspec
 from lean_project.cache import Report, digest
 from lean_project.lake import FileSetup
 from lean_project.messages import Goal
-from lean_project.pool import IDLE_SERVERS, ServerPool
+from lean_project.pool import IDLE_SERVERS, Pool
 from lean_project.remembering import RememberingDocument
 from lean_project.source import Source
 from lemma_store.database import Database, Schema
@@ -81,7 +81,7 @@ def _lab_sources() -> str:
 
 
 class OpenFiles:
-    def __init__(self, pool: ServerPool, replies: StoredReplies) -> None:
+    def __init__(self, pool: Pool, replies: StoredReplies) -> None:
         self._pool, self._make = pool, partial(RememberingDocument, replies)
         self._open: OrderedDict[Path, tuple[RememberingDocument, AsyncExitStack]] = OrderedDict()
         self._users = Counter[Path]()
@@ -121,7 +121,7 @@ class OpenFiles:
 
 
 @asynccontextmanager
-async def open_files(pool: ServerPool, report: Report) -> AsyncIterator[OpenFiles]:
+async def open_files(pool: Pool, report: Report) -> AsyncIterator[OpenFiles]:
     with closing(Database(home() / "attempts.db", SCHEMA)) as database:
         database.on_full = report
         files = OpenFiles(pool, StoredReplies(database))

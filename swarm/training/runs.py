@@ -101,7 +101,9 @@ async def _prepared(options: TrainOptions, journal: Journal, display: Display) -
 
             settings = msgspec.structs.replace(settings, budget=subject.budget)
             progress = Progress(journal, settings, options.subject.model or "", display)
-            trainer = Trainer(subject.domain, subject.teacher, options.workers, ConfinedTools(), progress)
+            trainer = Trainer(
+                subject.domain, subject.teacher, options.workers or subject.cores, ConfinedTools(), progress
+            )
             yield _Prepared(trainer, start, settings, tasks, make_splits)
         status = "finished"
     except anyio.get_cancelled_exc_class():

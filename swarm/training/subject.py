@@ -16,6 +16,7 @@ from adapters.model_teacher import ModelTeacher
 from adapters.tasks import Domain, Task, TaskSource
 from adapters.teaching import Teacher
 from lean_project.errors import BadInput
+from swarm.settings import Settings
 from swarm.training.confined_tools import ConfinedTools
 from swarm.training.options import SubjectOptions
 
@@ -31,6 +32,7 @@ class Subject:
     teacher: Teacher
     source: Callable[[str], TaskSource]
     budget: Budget  # with the default limit on models, if the user gave none
+    cores: int = Settings().worker_count
 
     async def tasks(self, paths: Sequence[str]) -> list[Task]:
         found: dict[str, Task] = {}
@@ -73,7 +75,7 @@ async def open_subject(
             proving = await stack.enter_async_context(open_proving(options, report))
             proving.cap = cap
             chosen = _model_teacher(teacher, proving.guide) if teacher else proving.miner
-            yield Subject(proving.domain, chosen, proving.source, budget)
+            yield Subject(proving.domain, chosen, proving.source, budget, proving.cores)
 
 
 def _questions(options: SubjectOptions, actor: "Model | None", teacher: "Model | None", budget: Budget) -> Subject:
