@@ -55,6 +55,16 @@ def project_root(path: Path) -> Path | None:
     return next((place for place in (path, *path.parents) if any((place / f).is_file() for f in LAKEFILES)), None)
 
 
+def was_built_with_sorry(path: Path) -> bool:
+    """Whether the file's last build, in Lake's usual place, mentions `sorry`. A macro can hide that from its text."""
+    if (project := project_root(path)) is None:
+        return False
+    parts = path.resolve().relative_to(project).with_suffix("").parts
+    stems = (project.joinpath(".lake/build/lib/lean", *parts[start:]) for start in range(len(parts)))
+    compiled = (Path(f"{stem}{suffix}") for stem in stems for suffix in (".olean", ".olean.private"))
+    return any(b"sorryAx" in file.read_bytes() for file in compiled if file.is_file())
+
+
 async def setup_file(path: Path, report: Report) -> FileSetup:
     """Ask again after a file that this one imports has changed: that is what brings the import up to date."""
     project = project_root(path) or project_root(path.absolute().parent)  # a link may lead out of its project

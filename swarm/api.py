@@ -4,7 +4,7 @@ import itertools
 import os
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,11 +17,11 @@ from lemma_store import events
 from lemma_store.journal import Journal
 from lemma_store.library import Library
 from swarm.cluster.pools import open_servers
+from swarm.files import prove_files
 from swarm.find_adapter import find_adapter
 from swarm.home import default_library, runs_folder
 from swarm.project_settings import with_project_settings
 from swarm.results import FileResult, RunResult
-from swarm.resume.files import continue_file
 from swarm.run import Run
 from swarm.selection import Target, find_targets
 from swarm.settings import Settings
@@ -74,11 +74,10 @@ async def prove_async(
         raise BadInput("--checkout is for `swarm bench`, without --output")
     if settings.output and len(targets) > 1:
         raise BadInput(f"--output takes one file, and there are {len(targets)}")
-    is_isolated = command == "bench" and not settings.library
     if command == "bench":
-        settings = msgspec.structs.replace(settings, write=bool(settings.output), use_library=not is_isolated)
+        settings = msgspec.structs.replace(settings, write=bool(settings.output), use_library=bool(settings.library))
     async with open_run(command, targets, settings, observer, stop) as (run, journal):
-        result = await _work_through(run, journal, targets, observer, is_isolated=is_isolated)
+        result = await _work_through(run, journal, targets, observer, command)
     if settings.theorems and not any(file.goals or file.errors for file in result.files) and not result.stopped:
         raise BadInput(
             f"no declaration called {' or '.join(settings.theorems)} has a `sorry`; --list shows those that do"
@@ -103,20 +102,13 @@ async def resume_async(found: "Resumption", observer: Observer, stop: anyio.Even
             for spent in past.spent:
                 if run.crew:
                     run.crew.budget.charge(spent.input_tokens + spent.output_tokens, spent.usd)
-            is_isolated = command == "bench" and not settings.library
-            return await _work_through(run, journal, targets, observer, is_isolated=is_isolated)
+            return await _work_through(run, journal, targets, observer, command)
 
 
 async def _work_through(
-    run: Run, journal: Journal, targets: Sequence[Target], observer: Observer, *, is_isolated: bool
+    run: Run, journal: Journal, targets: Sequence[Target], observer: Observer, command: events.RunCommand
 ) -> RunResult:
-    files: list[FileResult] = []
-    for target in targets:
-        if run.stop.is_set() or (run.crew and run.crew.failure):
-            break
-        with Library(None) as empty:
-            files.append(await continue_file(replace(run, library=empty) if is_isolated else run, target))
-        observer.on_file(files[-1])
+    files = await prove_files(run, targets, observer.on_file, is_bench=command == "bench")
     result = RunResult(run=journal.run, files=files, stopped=run.stop.is_set())
     if run.crew:
         result.tokens, result.dollars = run.crew.budget.tokens, run.crew.dollars

@@ -79,24 +79,28 @@ class Coordinator:
 
     async def _work(self, name: str) -> None:
         WORKER_NAME.set(name)
-        budget = self.board.run.settings.heartbeats
         while True:
             await self.until(lambda: self._has_moves and self._paused_at is None)
-            job = self._schedule.take() if budget is None or self.effort < budget else None
-            if job is None:
-                self._has_moves = False
-                self._signal()
-                continue
-            effort = 0
-            try:
-                with anyio.CancelScope() as self._running[job]:
-                    effort = await job.move.run()
-            finally:
-                del self._running[job]
-                self._schedule.finish(job, effort)
-            self.effort += effort
-            self.wake()
+            async with self.board.run.floor.seats[name]:
+                await self._move()
             await anyio.lowlevel.checkpoint()
+
+    async def _move(self) -> None:
+        budget = self.board.run.settings.heartbeats
+        job = self._schedule.take() if budget is None or self.effort < budget else None
+        if job is None:
+            self._has_moves = False
+            self._signal()
+            return
+        effort = 0
+        try:
+            with anyio.CancelScope() as self._running[job]:
+                effort = await job.move.run()
+        finally:
+            del self._running[job]
+            self._schedule.finish(job, effort)
+        self.effort += effort
+        self.wake()
 
     def _notice(self, event: events.Event) -> None:
         plan = self.board.plan

@@ -1,4 +1,4 @@
-"""Proves the files of a run one after another, and writes what the verdict passes."""
+"""Proves one file, and writes what the verdict passes."""
 
 import time
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from lean_project.build import BuildFailure
 from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.source import Source, check_writable, write_atomically
 from lemma_store import events
+from swarm.preview import Postponed
 from swarm.results import FileResult, GoalResult
 from swarm.run import Run
 from swarm.selection import Target
@@ -22,8 +23,11 @@ FAILURE_LINES = 4
 
 
 async def prove_file(run: Run, target: Target, filled: Sequence[GoalResult] = ()) -> FileResult:
-    """A file that cannot be worked on gives a result with a `failure`. `filled` were written before a resume."""
-    started = time.monotonic()
+    """A file that cannot be worked on gives a result with a `failure`. `filled` were written before a resume.
+
+    A preview that leaves something to do raises `Postponed`.
+    """
+    started = time.monotonic() - (run.head_start.seconds if run.head_start else 0)
     try:
         result = await _prove_and_write(run, target, filled, started)
     except BadInput as error:
@@ -33,6 +37,8 @@ async def prove_file(run: Run, target: Target, filled: Sequence[GoalResult] = ()
         result = FileResult(path=str(target.path), seconds=0, errors=[message])
     except (EnvironmentFailure, OSError) as error:
         result = FileResult(path=str(target.path), seconds=0, errors=[f"{target.path}: {error}"], failure="environment")
+    if run.preview and not run.preview.may_finish:
+        raise Postponed  # what went wrong may be over when its imports are finished
     if run.crew and run.crew.failure:
         result.errors.append(str(run.crew.failure))
         result.failure = "bad input" if isinstance(run.crew.failure, BadInput) else "environment"
@@ -83,6 +89,7 @@ async def _prove_and_write(run: Run, target: Target, filled: Sequence[GoalResult
         timeout = REPLAY_SECONDS + 2 * overhead
         names = tuple(goal.name for goal in result.goals) if target.lines else settings.theorems
         run = replace(run, settings=msgspec.structs.replace(settings, timeout=timeout, theorems=names))
+        run.preview = run.head_start = None
         target = replace(target, lines=())
     assert patch
     return leave_patch(target.path, patch)
@@ -92,28 +99,38 @@ async def _solve(
     run: Run, target: Target, source: Source, destination: Path, is_in_place: bool
 ) -> tuple[FileResult, Source, float]:
     """The result, the new text, and the seconds that went into anything but search."""
+    started = time.monotonic()
     try:
         if run.settings.repair:
             from swarm.repair.rounds import repair
 
             if repaired := await repair(run, target, source, destination if run.settings.write else None):
+                result, _, overhead = repaired
+                if run.preview and any(goal.status == "open" for goal in result.goals):
+                    has_results = any(goal.status != "open" for goal in result.goals)
+                    raise Postponed(time.monotonic() - started - overhead, has_results)
                 return repaired
         async with open_workbench(run, target, source) as bench:
             if run.settings.write and (bench.roots or not is_in_place):
                 check_writable(destination)
             await bench.search()
-            result, solved = await bench.finish()
+            done = bench.done() if run.preview else []
+            if is_due := not run.preview or (run.preview.may_finish and all(done)):
+                result, solved = await bench.finish()
+        if not is_due:  # outside the block, so that the library is brought up to date
+            raise Postponed(time.monotonic() - bench.opened, any(done))
         return result, solved, time.monotonic() - bench.searched + bench.opened - bench.started
     except BuildFailure as failure:
         from swarm.slow_path import solve_slowly
 
+        if run.preview and not run.preview.may_finish:
+            raise Postponed from failure
         cause = "\n".join(str(failure).splitlines()[:FAILURE_LINES])
         run.report(
             f"{cause}\nTaking the slow path: a few tactics, with plain `lean`. `swarm doctor --install` says more."
         )
     if run.settings.write:
         check_writable(destination)
-    started = time.monotonic()
     result, solved = await solve_slowly(run, target, source)
     return result, solved, time.monotonic() - started
 

@@ -1,9 +1,11 @@
 """What the files of one run share."""
 
 import itertools
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 import anyio
@@ -13,13 +15,27 @@ from lean_project.cache import Report
 from lean_project.pool import Pool
 from lemma_store.events import Command, Event
 from lemma_store.library import Library
+from swarm.preview import HeadStart, Preview
 from swarm.settings import Settings
 
 if TYPE_CHECKING:
     from swarm.agents.hiring import Crew
+    from swarm.coordinator import Coordinator
     from swarm.resume.past import PastFile
 
 WORKER_NAME: ContextVar[str] = ContextVar("worker", default="search")
+
+
+@dataclass
+class Floor:
+    """Where the files that are open at once meet."""
+
+    # By the name of a worker, which makes a move in each file in turn.
+    seats: defaultdict[str, anyio.Lock] = field(
+        default_factory=lambda: defaultdict(partial(anyio.Lock, fast_acquire=True))
+    )
+    inboxes: "dict[Coordinator, deque[Command]]" = field(default_factory=dict)
+    is_paused: bool = False
 
 
 @dataclass
@@ -35,6 +51,19 @@ class Run:
     ids: Iterator[int] = field(default_factory=lambda: itertools.count(1))  # of nodes and routes
     crew: "Crew | None" = None  # when the user has named a model
     past: "Mapping[str, PastFile]" = field(default_factory=dict)  # by path, when the run is resumed
+    floor: Floor = field(default_factory=Floor)
+    preview: Preview | None = None  # when the file in hand is searched before its turn
+    head_start: HeadStart | None = None  # when it was
+
+    @property
+    def is_previewed(self) -> bool:
+        return bool(self.head_start and self.head_start.seconds)
+
+    def search_seconds(self, whole: float, holes: int) -> float:
+        """The part of a file's time that this opening of it gets."""
+        if self.head_start:
+            return 0 if self.head_start.is_all else max(0, whole - self.head_start.seconds)
+        return self.preview.seconds(whole, holes) if self.preview else whole
 
     @property
     def worker_names(self) -> list[str]:

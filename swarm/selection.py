@@ -1,5 +1,6 @@
 """Which files and holes the user asked for."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
@@ -8,9 +9,12 @@ from pathlib import Path
 from lean_project.cache import Report
 from lean_project.document import Hole
 from lean_project.errors import BadInput
-from lean_project.folder import imports_between, lean_files
-from lean_project.lake import project_root
+from lean_project.folder import imports_between, lean_files, sources_in
+from lean_project.lake import project_root, was_built_with_sorry
 from lean_project.source import Source
+
+# `apply?` may leave a `sorry`. A file with a zero byte is UTF-16, where no word would be seen, and gets its message.
+_SIGNS_OF_WORK = (b"sorry", b"admit", b"stop", b"apply?", b"\0")
 
 
 @dataclass(frozen=True)
@@ -22,10 +26,10 @@ class Target:
 
     def can_be_skipped(self) -> bool:
         """Most files of a project have no hole, and elaborating them all would take as long as building it."""
-        if self.is_named or not self.path.is_file():
+        if self.is_named or not (self.path.is_file() and os.access(self.path, os.R_OK)):
             return False
         text = self.path.read_bytes()
-        return not any(word in text for word in (b"sorry", b"admit", b"stop"))
+        return not any(sign in text for sign in _SIGNS_OF_WORK) and not was_built_with_sorry(self.path)
 
 
 async def find_targets(paths: Iterable[str | PathLike[str]], report: Report) -> list[Target]:
@@ -49,9 +53,15 @@ async def find_targets(paths: Iterable[str | PathLike[str]], report: Report) -> 
             earlier = targets.setdefault(target.path.resolve(), target)
             lines = (*earlier.lines, *target.lines) if earlier.lines and target.lines else ()
             targets[target.path.resolve()] = Target(earlier.path, lines, earlier.is_named or target.is_named)
-    in_projects = [path for path in targets if project_root(path)]
-    order = dict.fromkeys([*await imports_between(in_projects, report), *targets])
+    order = dict.fromkeys([*await imports_among(list(targets), report), *targets])
     return [targets[path] for path in order]
+
+
+async def imports_among(paths: Sequence[Path], report: Report) -> dict[Path, list[Path]]:
+    """For those in Lake projects, in import order: the others that each imports, by way of any file of its project."""
+    roots = {path: root for path in paths if (root := project_root(path))}
+    through = [file for root in set(roots.values()) for file in sources_in(root)] if len(roots) > 1 else []
+    return await imports_between(list(roots), report, through)
 
 
 def _check_spelling(path: Path) -> None:

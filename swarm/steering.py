@@ -1,11 +1,14 @@
 """Obeys what a watcher leaves in the run's inbox."""
 
+from collections import deque
+
 import anyio
 
 from lean_project.document import BadStatement
 from lemma_store import events
 from swarm.coordinator import Coordinator
 from swarm.local_lemmas import local_lemma
+from swarm.run import Floor
 
 POLL_SECONDS = 0.1
 RAISE_FACTOR = 4
@@ -14,11 +17,31 @@ USER = "user"
 
 async def obey(coordinator: Coordinator) -> None:
     """Runs until cancelled."""
-    async with anyio.create_task_group() as tasks:
-        while True:
-            await anyio.sleep(POLL_SECONDS)
-            for command in coordinator.board.run.take_commands():
-                tasks.start_soon(_obey, coordinator, command)
+    run = coordinator.board.run
+    inbox = run.floor.inboxes[coordinator] = deque()
+    if run.floor.is_paused:
+        coordinator.pause(True)
+    try:
+        async with anyio.create_task_group() as tasks:
+            while True:
+                await anyio.sleep(POLL_SECONDS)
+                for command in run.take_commands():
+                    _deliver(command, run.floor, inbox)
+                while inbox:
+                    tasks.start_soon(_obey, coordinator, inbox.popleft())
+    finally:
+        del run.floor.inboxes[coordinator]
+
+
+def _deliver(command: events.Command, floor: Floor, own: deque[events.Command]) -> None:
+    """A pause is for every open file, and a command about a node is for the file that has it."""
+    if isinstance(command, events.Pause | events.Unpause):
+        floor.is_paused = isinstance(command, events.Pause)
+        for inbox in floor.inboxes.values():
+            inbox.append(command)
+        return
+    node = getattr(command, "node", None)
+    next((inbox for each, inbox in floor.inboxes.items() if node in each.board.plan.nodes), own).append(command)
 
 
 async def _obey(coordinator: Coordinator, command: events.Command) -> None:

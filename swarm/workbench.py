@@ -26,6 +26,7 @@ from swarm.polish import polish
 from swarm.results import FileResult, GoalResult
 from swarm.reuse.failures import SKIPPED, FailedSearches
 from swarm.run import Run
+from swarm.script import Scripts
 from swarm.selection import Target, is_called, select_holes
 from swarm.steering import obey
 from swarm.workers.roster import open_workers
@@ -34,6 +35,7 @@ MAX_HOLES = 10_000
 BASE_SECONDS = 60  # of search, when the user sets no time-out
 SECONDS_PER_HOLE = 5
 AGENT_SECONDS = 1800  # for one file, when the user names a model and sets no time-out
+LOOK_SECONDS = 0.5
 POLISH_SECONDS = 5
 POLISH_SECONDS_PER_HOLE = 0.5
 
@@ -59,10 +61,18 @@ class Workbench:
     def deadline(self) -> float:
         if self.ends is not None:
             return self.ends
-        timeout = self.board.run.settings.timeout
-        return (
-            self.started + timeout if timeout else self.opened + max(BASE_SECONDS, SECONDS_PER_HOLE * len(self.holes))
-        )
+        return self.opened + self.board.run.search_seconds(self._whole_seconds, len(self.holes))
+
+    @property
+    def _whole_seconds(self) -> float:
+        if timeout := self.board.run.settings.timeout:
+            return self.started + timeout - self.opened
+        return max(BASE_SECONDS, SECONDS_PER_HOLE * len(self.holes))
+
+    def done(self) -> list[bool]:
+        """For each root, whether it is settled, or proved but for a `sorry` elsewhere."""
+        scripts = Scripts()
+        return [not root.is_open or scripts.route(root) is not None for root in self.roots]
 
     @property
     def is_settled(self) -> bool:
@@ -82,32 +92,37 @@ class Workbench:
 
     async def search(self) -> None:
         """Until every goal is settled, nothing is left to try, time is up or the user stops the run."""
-        coordinator, stop = self.coordinator, self.board.run.stop
+        coordinator, run = self.coordinator, self.board.run
+        enough = anyio.Event()
 
-        async def wake_on_stop() -> None:
-            await stop.wait()
+        async def watch() -> None:
+            # A proof that leans on an import will do while that import is still being filled.
+            while not (run.stop.is_set() or (run.preview and not run.preview.may_finish and all(self.done()))):
+                with anyio.move_on_after(LOOK_SECONDS):
+                    await run.stop.wait()
+            enough.set()
             coordinator.wake()
 
-        timeout = self.board.run.settings.timeout
-        failures = FailedSearches(self.board, timeout if timeout and not self.ends else self.deadline - self.opened)
-        is_repeatable = not self.board.run.crew  # a model may well do better the second time
-        if past := self.board.run.past.get(str(self.target.path)):
+        seconds = self.ends - self.opened if self.ends else run.settings.timeout or self._whole_seconds
+        failures = FailedSearches(self.board, seconds)
+        resumed = run.past.get(str(self.target.path))
+        if past := run.head_start.past if run.head_start else resumed:
             from swarm.resume.replay import replay
 
             self.ends = self.deadline + await replay(self.board, past, self.roots, self.deadline - self.opened)
-        elif is_repeatable:
-            self._skipped = await failures.among(self.roots)
+        if not (resumed or run.crew):  # a model may well do better the second time
+            self._skipped = await failures.among([root for root in self.roots if root.is_open])
         async with self.searching(), background() as tasks:
-            tasks.start_soon(wake_on_stop)
-            if crew := self.board.run.crew:
+            tasks.start_soon(watch)
+            if run.crew:
                 from swarm.agents.crew import work
 
-                await work(crew, self)
-                if crew.failure or not self.board.run.settings.symbolic:
+                await work(run.crew, self)
+                if run.crew.failure or not run.settings.symbolic:
                     return
             with coordinator.time_limit(self.deadline - time.monotonic()):
-                await coordinator.until(lambda: self.is_settled or coordinator.is_exhausted or stop.is_set())
-        if is_repeatable and not stop.is_set():
+                await coordinator.until(lambda: self.is_settled or coordinator.is_exhausted or enough.is_set())
+        if not (run.crew or run.preview or run.stop.is_set() or (run.head_start and run.head_start.is_all)):
             await failures.remember([r for r in self.roots if r not in self._skipped], time.monotonic() - self.opened)
 
     async def finish(self) -> tuple[FileResult, Source]:

@@ -19,7 +19,7 @@ async def work(crew: Crew, bench: Workbench) -> None:
         frontier = Frontier(bench.board, bench.coordinator, bench.roots, team.policy)
         team.add(frontier)
         deadline = bench.deadline if run.settings.timeout or run.settings.repair else bench.opened + AGENT_SECONDS
-        first_pass = min(team.policy.first_pass(len(bench.holes)), (deadline - time.monotonic()) / 3)
+        first_pass = 0 if run.is_previewed else team.policy.first_pass(len(bench.holes), deadline - time.monotonic())
         await frontier.wait_for_search(first_pass, lambda: bench.is_settled or run.stop.is_set())
         if team.is_done or run.stop.is_set():
             return

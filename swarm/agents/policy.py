@@ -1,5 +1,6 @@
 """The `[agents]` table of an adapter's coordination.toml."""
 
+import math
 from typing import Annotated
 
 import msgspec
@@ -34,8 +35,9 @@ class AgentPolicy(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     messages: Count = 10  # from one agent in ten minutes
     recalled: Count = 3
 
-    def first_pass(self, holes: int) -> float:
-        return self.first_pass_seconds + self.first_pass_hole_seconds * holes
+    def first_pass(self, holes: int, whole: float = math.inf) -> float:
+        """Never more than a third of the file's `whole` time."""
+        return min(self.first_pass_seconds + self.first_pass_hole_seconds * holes, whole / 3)
 
     def role(self, index: int) -> Role:
         return self.roles[min(index, len(self.roles) - 1)]

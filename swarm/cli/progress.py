@@ -47,8 +47,8 @@ class Progress:
                 if time.monotonic() - self._spoke > QUIET_SECONDS:
                     left = sum(node.kind == "hole" for node in self._nodes.values())
                     self._tell(f"{left} open, {self._attempts} attempts so far")
-            case events.FileFinished():
-                self._nodes.clear()
+            case events.FileOpened() | events.FileFinished():
+                self._nodes = {number: node for number, node in self._nodes.items() if node.file != event.path}
             case events.Notice():
                 self._tell(event.text)
 

@@ -38,7 +38,8 @@ async def repair(
     if destination:
         check_writable(destination)
     usual = AGENT_SECONDS if run.crew else max(BASE_SECONDS, SECONDS_PER_HOLE * len(jobs))
-    deadline = document.began + settings.timeout if settings.timeout else time.monotonic() + usual
+    whole = document.began + settings.timeout - time.monotonic() if settings.timeout else usual
+    deadline = time.monotonic() + run.search_seconds(whole, len(jobs))
     async with open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms) as judge:
         work = _Repair(run, target, source, judge, jobs)
         for number in itertools.count():

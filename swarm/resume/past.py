@@ -68,8 +68,11 @@ class Past:
         self._lemmas: dict[int, PastLemma] = {}
         self._routes: dict[int, tuple[PastGoal, PastRoute]] = {}
         for event in recorded:
-            self._read_run(event)
-            self._read_plan(event)
+            self.read(event)
+
+    def read(self, event: events.Event) -> None:
+        self._read_run(event)
+        self._read_plan(event)
 
     def _read_run(self, event: events.Event) -> None:
         match event:

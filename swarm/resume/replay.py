@@ -18,7 +18,10 @@ from swarm.workers.steps import steps_of
 
 
 async def replay(board: Board, past: PastFile, roots: Sequence[Node], seconds: float) -> float:
-    """Gives the time that it took, which the search is not charged for. Stopping the run ends it."""
+    """Gives the time that it took, which the search is not charged for.
+
+    Proofs take as long as they need, even when the run is stopped. The routes that had led to none get `seconds`.
+    """
     started = time.monotonic()
 
     def recall_failures(node: Node) -> None:
@@ -37,9 +40,12 @@ async def replay(board: Board, past: PastFile, roots: Sequence[Node], seconds: f
         await board.run.stop.wait()
         tasks.cancel_scope.cancel()
 
+    work = _Replay(board, past, roots)
+    await work.proofs()
     async with background() as tasks:
         tasks.start_soon(end_on_stop)
-        await _Replay(board, past, roots).run(seconds)
+        with anyio.move_on_after(seconds):
+            await work.other_routes()
     return time.monotonic() - started
 
 
@@ -52,20 +58,20 @@ class _Replay:
         self._seen: set[Node] = set()
         self._unproved: deque[tuple[Node, PastGoal]] = deque()
 
-    async def run(self, seconds: float) -> None:
-        """Proofs take as long as they need. The routes that had led to none yet get `seconds`."""
+    async def proofs(self) -> None:
         homes = {root.name: root for root in reversed(self._roots)}
         for lemma in self._past.settled_lemmas if self._roots else ():
             if node := await self._state(lemma, homes.get(lemma.hole, self._roots[0])):
                 await self._visit(node)
         for root in self._roots:
             await self._visit(root)
-        with anyio.move_on_after(seconds):
-            while self._unproved:
-                node, goal = self._unproved.popleft()
-                for route in goal.routes:
-                    if self._board.plan.is_wanted(node):
-                        await self._follow(node, route)
+
+    async def other_routes(self) -> None:
+        while self._unproved:
+            node, goal = self._unproved.popleft()
+            for route in goal.routes:
+                if self._board.plan.is_wanted(node):
+                    await self._follow(node, route)
 
     async def _visit(self, node: Node) -> None:
         if node in self._seen or not (goal := self._past.goals.get(node.goal.text)):

@@ -1,18 +1,14 @@
 """The files that `swarm mcp` keeps open. A proof is judged and written as soon as a hole is closed."""
 
 import time
-from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing
-from dataclasses import replace
-from functools import partial
 
 import anyio
 
 from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.source import Source, check_writable, write_atomically
 from lean_project.tasks import background
-from lemma_store import events
 from swarm.agents.experience import Experience
 from swarm.agents.frontier import Frontier
 from swarm.agents.team import Team
@@ -27,8 +23,7 @@ POLL_SECONDS = 0.1
 
 
 class HostedFile:
-    def __init__(self, team: Team, bench: Workbench, inbox: deque[events.Command]) -> None:
-        self.inbox = inbox
+    def __init__(self, team: Team, bench: Workbench) -> None:
         self.frontier = Frontier(bench.board, bench.coordinator, bench.roots, team.policy)
         self._team, self._bench = team, bench
         self._on_disk = bench.board.document.source.raw
@@ -69,9 +64,8 @@ class HostedFile:
 async def open_files(
     path: str, settings: Settings, observer: Observer, stop: anyio.Event
 ) -> AsyncIterator[tuple[Team, list[HostedFile]]]:
-    targets = await find_targets([path], observer.report)
+    targets = [target for target in await find_targets([path], observer.report) if not target.can_be_skipped()]
     sources = {target: Source.read(target.path) for target in targets}
-    targets = [t for t in targets if t.is_named or any(word in sources[t].text for word in (b"sorry", b"admit"))]
     if len(targets) > MOST_FILES:
         raise BadInput(f"{path} has {len(targets)} files with a `sorry`, and one server takes {MOST_FILES} at most")
     async with open_run("mcp", targets, settings, observer, stop) as (run, _), AsyncExitStack() as stack:
@@ -79,23 +73,17 @@ async def open_files(
         files: list[HostedFile] = []
         for target in targets:
             check_writable(target.path)
-            inbox: deque[events.Command] = deque()
-            own = replace(run, take_commands=partial(_drained, inbox))
-            bench = await stack.enter_async_context(open_workbench(own, target, sources[target]))
+            bench = await stack.enter_async_context(open_workbench(run, target, sources[target]))
             bench.coordinator.pause(True)
             await stack.enter_async_context(bench.searching())
-            files.append(HostedFile(team, bench, inbox))
+            files.append(HostedFile(team, bench))
         async with background() as tasks:
             tasks.start_soon(_first_passes, team, files)
-            tasks.start_soon(_share_out, team, files)
+            tasks.start_soon(_rest_search, team, files)
             tasks.start_soon(_keep_saving, files)
             yield team, files
         for file in files:
             await file.save()
-
-
-def _drained(inbox: deque[events.Command]) -> list[events.Command]:
-    return [inbox.popleft() for _ in range(len(inbox))]
 
 
 async def _first_passes(team: Team, files: Sequence[HostedFile]) -> None:
@@ -104,18 +92,11 @@ async def _first_passes(team: Team, files: Sequence[HostedFile]) -> None:
         await frontier.wait_for_search(team.policy.first_pass(len(frontier.holes)), frontier.is_finished)
 
 
-async def _share_out(team: Team, files: Sequence[HostedFile]) -> None:
-    """Hands a watcher's commands to the files that they are about, and rests search where nobody waits for it."""
+async def _rest_search(team: Team, files: Sequence[HostedFile]) -> None:
+    """Where nobody waits for it."""
     while True:
-        commands = team.run.take_commands()
         for file in files:
-            frontier = file.frontier
-            file.inbox += (
-                c
-                for c in commands
-                if (n := getattr(c, "node", None)) in frontier.board.plan.nodes or (n is None and file is files[0])
-            )
-            frontier.coordinator.pause(team.is_paused or time.monotonic() > frontier.search_until)
+            file.frontier.coordinator.pause(team.is_paused or time.monotonic() > file.frontier.search_until)
         await anyio.sleep(POLL_SECONDS)
 
 
