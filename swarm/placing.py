@@ -1,10 +1,8 @@
 """Puts the proofs of a plan into the text of its file, keeping only what the verdict passes."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from lean_project.definitions import HelperDefinition
 from lean_project.document import Hole
 from lean_project.layout import fill_edits, helpers_edit
 from lean_project.messages import Command
@@ -21,7 +19,6 @@ class Fill:
     hole: Hole
     script: str
     lemmas: tuple[Node, ...]  # each after those that it cites
-    definitions: tuple[HelperDefinition, ...]  # likewise
     cautious: bool = False
 
 
@@ -60,9 +57,7 @@ class Placer:
         if not nodes or not all(map(self.scripts.route, nodes)):
             return None
         script = self.scripts.for_gap([Case(node, node.goal) for node in nodes])
-        lemmas = self.scripts.lemmas(*nodes)
-        definitions = self._board.definitions_for(nodes[0], script, *map(self.scripts.theorem, lemmas))
-        return Fill(hole, script, tuple(lemmas), tuple(definitions))
+        return Fill(hole, script, tuple(self.scripts.lemmas(*nodes)))
 
     async def _in_context(self, fill: Fill) -> Fill:
         """Open with the tactics that make the goal in the file the one that was proved."""
@@ -76,13 +71,12 @@ class Placer:
         return plain or replace(fill, script="\n".join([*gap.recursion, fill.script]))
 
     def edits(self, fills: Sequence[Fill]) -> list[Edit]:
-        helpers: dict[Command, list[str]] = defaultdict(list)
-        for definition in dict.fromkeys(definition for fill in fills for definition in fill.definitions):
-            helpers[definition.command].append(definition.text)
-        for lemma in dict.fromkeys(lemma for fill in fills for lemma in fill.lemmas):
-            helpers[lemma.hole.command].append(self.scripts.theorem(lemma))
+        helpers: dict[Command, dict[Node, None]] = {}
+        for fill in fills:
+            for lemma in fill.lemmas:
+                helpers.setdefault(lemma.hole.command, {})[lemma] = None
         text = self._source.text
-        above = [helpers_edit(text, command, texts) for command, texts in helpers.items()]
+        above = [helpers_edit(text, command, map(self.scripts.theorem, lemmas)) for command, lemmas in helpers.items()]
         return above + fill_edits(text, [(fill.hole.gap, fill.script, fill.cautious) for fill in fills])
 
     async def _verdict(self, fills: Sequence[Fill]) -> Verdict:

@@ -36,7 +36,6 @@ def methods : List (String × (Request → IO Json)) := Reuse.methods ++ [
   ("forget", Methods.forget),
   ("run", Methods.run describe),
   ("state", Methods.state describe),
-  ("define", Methods.define),
   ("negate", Methods.negate describe),
   ("loop_goal", Methods.derive describe Loop.derived),
   ("loop_statement", Loop.statementText),
