@@ -66,14 +66,14 @@ class Comparison:
             standings.append(_standing(method, reports, gains))
         return standings
 
-    async def continually(self, tasks: Sequence[Task]) -> list[Standing]:
-        """Train on half of the families (A), then on all, testing on held-out tasks of A and of B after each."""
+    async def continually(self, tasks: Sequence[Task], earlier: Sequence[Task] = ()) -> list[Standing]:
+        """Train on the earlier tasks or else half of the families (A), then on all. Test on A and on B after each."""
         standings = []
         for method in self.methods:
             reports: list[Report] = []
             gains: dict[str, list[Pair]] = {}
             for seed in self.seeds:
-                old, new = _halves(tasks, seed)
+                old, new = _halves(tasks, earlier, seed)
                 both = Splits(old.train + new.train, old.validation + new.validation, keep=old.train)
                 first, one = await self._train(method, seed, self.start, Splits(old.train, old.validation), "-first")
                 second, two = await self._train(method, seed, first, both, "-second")
@@ -108,12 +108,13 @@ class Comparison:
             raise AdapterError(f"the comparison was not finished: {spent}") from spent
 
 
-def _halves(tasks: Sequence[Task], seed: int) -> list[Splits]:
-    families = related(tasks, by_family=True)
-    if len(families) < 2:
+def _halves(tasks: Sequence[Task], earlier: Sequence[Task], seed: int) -> list[Splits]:
+    families, seen = related(tasks, by_family=True), {task.fingerprint for task in earlier}
+    if len(families) < 2 and not earlier:
         raise AdapterError("the continual protocol needs at least two families")
+    later = [task for task in tasks if task.fingerprint not in seen]
     halves = []
-    for half in divide(tasks, families, [0.5], seed):
+    for half in (earlier, later) if earlier else divide(tasks, families, [0.5], seed):
         if len(groups := related(half, by_family=False)) < 3:
             raise AdapterError("the continual protocol needs at least three different tasks in each half")
         train, validation, test = map(tuple, divide(half, groups, [0.3, 0.3], seed))

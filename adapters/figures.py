@@ -24,7 +24,7 @@ def table(standings: Sequence[Standing]) -> str:
     rows = [["Method", "Passed the gate", *(f"Gain {name}" for name in columns), "Cost"], ["---"] * (len(columns) + 3)]
     for standing in standings:
         gains = [_cell(name, standing.gains[name]) if name in standing.gains else "" for name in columns]
-        cost = describe_cost(standing.spent, standing.seconds)
+        cost = describe_cost(standing.spent)  # not in seconds, which a shared cache makes fewer for later methods
         rows.append([standing.method, f"{standing.accepted} of {standing.trainings}", *gains, cost])
     lines = [f"| {' | '.join(row)} |" for row in rows]
     return "\n".join([*lines, "", "Points on held-out tasks, with paired 95% intervals.", ""])

@@ -71,8 +71,8 @@ class Report(msgspec.Struct, frozen=True):
         return [*lines, f"Spent: {describe_cost(self.spent, self.seconds)}", *(f"Note: {note}" for note in self.notes)]
 
 
-def describe_cost(cost: Cost, seconds: float) -> str:
-    parts = [f"{seconds:.0f} s", f"{cost.rollouts:,} rollouts"]
+def describe_cost(cost: Cost, seconds: float | None = None) -> str:
+    parts = [*([] if seconds is None else [f"{seconds:.0f} s"]), f"{cost.rollouts:,} rollouts"]
     parts += [f"{amount:,} {unit}" for amount, unit in ((cost.work, "work"), (cost.tokens, "tokens")) if amount]
     if cost.tokens:
         parts.append("price unknown" if cost.unpriced else f"${cost.dollars:.2f}")

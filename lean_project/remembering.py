@@ -14,6 +14,8 @@ from lean_project.cache import digest
 from lean_project.document import Document, Recipe
 from lean_project.lake import FileSetup
 from lean_project.messages import Attempt, Goal
+from lean_project.premises import Module
+from lean_project.server import LeanServer
 from lean_project.source import Source
 
 T = TypeVar("T")
@@ -30,9 +32,19 @@ class RememberingDocument(Document):
     def __init__(self, replies: Replies, setup: FileSetup, source: Source) -> None:
         super().__init__(setup, source)
         self.replies = replies
-        imports = (*map(str, setup.search_path), str(setup.imports_built_at), setup.setup_json)
-        self._context = digest(build.identity(setup.toolchain), *imports, str(setup.path), source.text)
+        self._context = ""  # a digest of all that answers depend on
         self._identities: dict[str, str] = {}
+
+    async def load(self, server: LeanServer) -> str:
+        status = await super().load(server)
+        goal = next((goal for hole in self.holes for goal in hole.gap.goals), None)
+        if goal and status == "open" and not self._context:
+            asked = Recipe("modules", {"goal": goal.id, "params": None}, [goal])
+            imports = (module.fingerprint for module in await self.perform_on(server, asked, list[Module], None))
+            setup = self.setup
+            built = (build.identity(setup.toolchain), setup.setup_json, str(setup.imports_built_at))
+            self._context = digest(*built, self.source.text, *imports)
+        return status
 
     def key(self, question: object, goals: Sequence[Goal]) -> str:
         """Equal for equal goals beneath the same hole, whichever way they were reached."""

@@ -35,6 +35,7 @@ class _Prepared:
     start: Adapter
     settings: Settings
     tasks: Sequence[Task]
+    keep: Sequence[Task]
     split: Callable[[int], Splits]
 
 
@@ -63,7 +64,7 @@ async def compare(
         settings = msgspec.structs.replace(ready.settings, budget=budget)
         comparison = Comparison(ready.trainer, ready.start, settings, methods, range(first, first + seeds), out)
         standings = await (
-            comparison.continually(ready.tasks) if continual else comparison.on_unseen_families(ready.split)
+            comparison.continually(ready.tasks, ready.keep) if continual else comparison.on_unseen_families(ready.split)
         )
     replace_file(out / "table.md", figures.table(standings).encode())
     replace_file(out / "plot.svg", figures.plot(standings).encode())
@@ -104,7 +105,7 @@ async def _prepared(options: TrainOptions, journal: Journal, display: Display) -
             trainer = Trainer(
                 subject.domain, subject.teacher, options.workers or subject.cores, ConfinedTools(), progress
             )
-            yield _Prepared(trainer, start, settings, tasks, make_splits)
+            yield _Prepared(trainer, start, settings, tasks, keep, make_splits)
         status = "finished"
     except anyio.get_cancelled_exc_class():
         status = "stopped"

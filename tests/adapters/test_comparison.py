@@ -49,3 +49,15 @@ async def test_the_continual_protocol_shows_transfer_and_forgetting(tmp_path):
     assert first.low > 0 and transfer.mean == 0 and second.low > 0 and forgetting.high < 0
     [gated] = await comparison(propose, ["continual"], tmp_path / "b", options=options).continually(TASKS)
     assert gated.gains["second, on A (forgetting)"].mean == 0
+
+
+async def test_the_earlier_families_of_the_continual_protocol_can_be_named(tmp_path):
+    taught = []
+
+    def propose(brief):
+        taught.append({rollout.task.family for rollout in brief.evidence})
+        return []
+
+    earlier = [task for task in TASKS if task.family == TASKS[0].family]
+    await comparison(propose, ["meta-harness"], tmp_path).continually(TASKS, earlier)
+    assert taught[0] == {TASKS[0].family} and len(taught[-1]) == 8
