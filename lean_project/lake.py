@@ -1,6 +1,7 @@
 """What Lean needs to know about a file: its toolchain and, inside a Lake project, its module set-up."""
 
 import os
+from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +29,11 @@ class FileSetup:
     search_path: tuple[Path, ...]  # without the toolchain's own library
     readable: tuple[Path, ...]  # all that a confined Lean may read of the user's files
     imports_built_at: int = 0  # changes when one of the project's own compiled imports does
+
+    @property
+    def place(self) -> Hashable:
+        """A process may read only what the file that started it could, so it serves only files with the same place."""
+        return self.toolchain.prefix, self.project, frozenset(self.readable) - {self.path}, self.imports_built_at
 
 
 class _ModuleSetup(msgspec.Struct, rename="camel"):

@@ -98,6 +98,7 @@ class Attempt(Struct):
     gaps: list[Gap] = []  # the script's own `sorry`s
     cited: list[str] = []  # the helpers that the script names
     used: list[str] = []  # those that its proof term needs
+    constants: list[str] = []  # of the file and its imports, in its proof term
     leans: list[int | None] = []  # the commands whose `sorry`s it rests on, by their start; None for an import
 
     @property

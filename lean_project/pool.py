@@ -75,7 +75,7 @@ class ServerPool:
         while True:
             # One that has crashed would take this file's imports, and its own files could not come back to it.
             others = (s for s in reversed(self.servers) if s not in tried and (s.pid or not s.generation))
-            alike = (other for other in others if _place(other.setup) == _place(setup))
+            alike = (other for other in others if other.setup.place == setup.place)
             server = next(alike, None) or LeanServer(setup, self._tasks, self._connect)
             tried.add(server)
             # Listed before it has started, so that files which are opened together share it.
@@ -105,11 +105,6 @@ class ServerPool:
 async def _soon(action: Callable[[], object]) -> None:
     await anyio.sleep(0.01)  # for the request to go out first
     action()
-
-
-def _place(setup: FileSetup) -> object:
-    """A server may read only what the file that started it could, so it serves only files that can read the same."""
-    return setup.toolchain.prefix, setup.project, set(setup.readable) - {setup.path}, setup.imports_built_at
 
 
 @asynccontextmanager

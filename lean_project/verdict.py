@@ -3,8 +3,8 @@
 Texts have LF line endings and no byte-order mark, and offsets count their UTF-8 bytes.
 """
 
-from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Hashable, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from enum import StrEnum
 
 import anyio
@@ -15,6 +15,7 @@ from lean_project.cache import Report
 from lean_project.errors import BadInput
 from lean_project.lake import FileSetup
 from lean_project.process import Channel, ChannelClosed, open_channel
+from lean_project.spares import Spares
 
 
 class Status(StrEnum):
@@ -79,27 +80,33 @@ class _Summary(Struct, rename="camel"):
         return next(errors, "no reason given")
 
 
+_SUMMARIES: msgspec.json.Decoder[_Summary | None] = msgspec.json.Decoder(_Summary | None)
+
+
 class _Process:
     """One run of the program."""
 
-    def __init__(self, setup: FileSetup, channel: Channel, stack: AsyncExitStack) -> None:
-        self._path = str(setup.path)
+    def __init__(self, channel: Channel, stack: AsyncExitStack) -> None:
         self.channel = channel
-        self.close = stack.aclose
+        self._stack = stack
+
+    async def close(self) -> None:
+        await self._stack.aclose()
 
     async def request(self, method: str, **arguments: object) -> None:
         await self.channel.send(msgspec.json.encode({method: arguments}))
 
-    async def give(self, method: str, text: str) -> None:
-        await self.request(method, source={"path": self._path, "text": text})
+    async def give(self, method: str, setup: FileSetup, text: str) -> None:
+        await self.request(method, source={"path": str(setup.path), "text": text, "moduleName": setup.module})
 
 
 class Judge:
-    def __init__(self, setup: FileSetup, report: Report, allowed_axioms: Iterable[str], stack: AsyncExitStack) -> None:
+    def __init__(self, setup: FileSetup, report: Report, allowed_axioms: Iterable[str], spares: Spares | None) -> None:
         self._setup = setup
         self._report = report
         self._allowed = list(allowed_axioms)
-        self._stack = stack
+        self._spares = spares
+        self._owned: list[_Process] = []
         self._turn = anyio.Lock()
         self._original_text = ""
         self._original: _Summary | None = None
@@ -107,22 +114,48 @@ class Judge:
         self._spare: _Process | None = None  # it has loaded the original's imports and awaits a solution
 
     async def _start(self) -> _Process:
-        stack = await self._stack.enter_async_context(AsyncExitStack())
+        stack = AsyncExitStack()
         channel = await stack.enter_async_context(open_channel(self._setup, "Swarm.Judge", self._report))
+        self._owned.append(process := _Process(channel, stack))
         await channel.send(self._setup.setup_json.encode())
-        return _Process(self._setup, channel, stack)
+        return process
+
+    @property
+    def _kind(self) -> Hashable:
+        """What two files have in common if one's processes will do for the other."""
+        return self._setup.place, msgspec.json.encode(msgspec.json.decode(self._setup.setup_json) | {"name": ""})
+
+    async def _begun(self, method: str, *, is_fresh: bool = False) -> _Process:
+        kept = await self._spares.take(method, self._kind, _Process) if self._spares and not is_fresh else None
+        if kept:
+            self._owned.append(kept)
+            with suppress(ChannelClosed):  # it was killed while it waited, so another is started
+                await kept.give(method, self._setup, self._original_text)
+                return kept
+        process = await self._start()
+        await process.give(method, self._setup, self._original_text)
+        return process
 
     async def begin(self, original_text: str) -> None:
         self._original_text = original_text
-        self._trusted, self._spare = await self._start(), await self._start()
-        await self._trusted.give("outline", original_text)
-        await self._spare.give("prepare", original_text)
+        self._trusted, self._spare = await self._begun("outline"), await self._begun("prepare")
+
+    async def end(self) -> None:
+        """Only a process that owes no reply is left for the next file."""
+        with anyio.CancelScope(shield=True):
+            trusted = self._trusted if self._original and self._original.packed else None
+            for role, process in (("outline", trusted), ("prepare", self._spare)):
+                if self._spares and process:
+                    self._owned.remove(process)
+                    self._spares.leave(role, self._kind, process)
+            for process in self._owned:
+                await process.close()
 
     async def check(self, solution_text: str) -> Verdict:
         """Judge a solution. It has no time limit of its own: cancel it, and the judge stays usable."""
         async with self._turn:
             try:
-                solution = await self._export(solution_text)
+                solution, exporter = await self._export(solution_text)
             except ChannelClosed as closed:
                 await self._outline()  # when the original is at fault, say that instead
                 return Verdict((f"the solution did not run to its end: {closed}",))
@@ -133,35 +166,38 @@ class Judge:
                 verdict = await self._judge(original, solution)
             else:
                 verdict = Verdict((f"the solution's header has an error at {solution.first_error()}",))
+            if self._spares and verdict.intact:
+                self._spare = exporter
+            else:
+                await exporter.close()
             return msgspec.structs.replace(verdict, messages=solution.messages)
 
-    async def _export(self, text: str) -> _Summary:
+    async def _export(self, text: str) -> tuple[_Summary, _Process]:
         process, self._spare = self._spare, None
         if process and (summary := await self._export_in(process, text)):
-            return summary
-        if summary := await self._export_in(await self._start(), text):
-            return summary
+            return summary, process
+        if summary := await self._export_in(process := await self._start(), text):
+            return summary, process
         raise msgspec.DecodeError
 
-    @staticmethod
-    async def _export_in(process: _Process, text: str) -> _Summary | None:
+    async def _export_in(self, process: _Process, text: str) -> _Summary | None:
+        summary = None
         try:
-            await process.give("export", text)
-            summary: _Summary | None = msgspec.json.decode(await process.channel.receive(), type=_Summary | None)
+            await process.give("export", self._setup, text)
+            summary = _SUMMARIES.decode(await process.channel.receive())
             return summary
         finally:
-            await process.close()
+            if summary is None or not self._spares:
+                await process.close()
 
     async def _outline(self) -> _Summary:
         if self._original is None:
             assert self._trusted is not None
-            try:
-                reply = await self._trusted.channel.receive()
-            except ChannelClosed:  # it may have been killed from outside while it waited
-                self._trusted = await self._start()
-                await self._trusted.give("outline", self._original_text)
-                reply = await self._trusted.channel.receive()
-            self._original = msgspec.json.decode(reply, type=_Summary)
+            with suppress(ChannelClosed):  # it may have been killed from outside while it waited
+                self._original = _SUMMARIES.decode(await self._trusted.channel.receive())
+        if self._original is None:  # or it was kept from a file with other imports
+            self._trusted = await self._begun("outline", is_fresh=True)
+            self._original = msgspec.json.decode(await self._trusted.channel.receive(), type=_Summary)
         if not self._original.packed:
             raise BadInput(f"the original's header has an error at {self._original.first_error()}")
         return self._original
@@ -187,10 +223,19 @@ class Judge:
 
 @asynccontextmanager
 async def open_judge(
-    setup: FileSetup, original_text: str, report: Report, allowed_axioms: Iterable[str] = ()
+    setup: FileSetup,
+    original_text: str,
+    report: Report,
+    allowed_axioms: Iterable[str] = (),
+    spares: Spares | None = None,
 ) -> AsyncIterator[Judge]:
-    """Start the processes and return; the original is elaborated in the meantime."""
-    async with AsyncExitStack() as stack:
-        judge = Judge(setup, report, allowed_axioms, stack)
+    """Start the processes and return; the original is elaborated in the meantime.
+
+    With `spares`, they serve one file after another. That is only for solutions whose new text can run no program.
+    """
+    judge = Judge(setup, report, allowed_axioms, spares)
+    try:
         await judge.begin(original_text)
         yield judge
+    finally:
+        await judge.end()

@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ import msgspec
 
 from lean_project.cache import Report
 from lean_project.errors import BadInput
+from lean_project.spares import Spares
 from lemma_store import events
 from lemma_store.journal import Journal
 from lemma_store.library import Library
@@ -153,10 +154,13 @@ async def open_run(
         observer.on_start(journal)
         status: events.RunStatus = "failed"
         try:
-            async with open_servers(settings.ray, settings.worker_count, observer.report) as (pool, cores):
+            async with (
+                open_servers(settings.ray, settings.worker_count, observer.report) as (pool, cores),
+                aclosing(Spares()) as spares,
+            ):
                 settings = msgspec.structs.replace(settings, workers=settings.workers or cores)
                 run = Run(settings, adapter, library, pool, record, observer.report, journal.take_commands)
-                run.stop, run.crew = stop or run.stop, crew
+                run.stop, run.crew, run.spares = stop or run.stop, crew, spares
                 if crew:
                     run.report(crew.terms)
                 for name in run.worker_names:

@@ -82,6 +82,7 @@ class Route:
     cost: float = 0
     supersedes: float = 0  # added to the cost of the other work on the parent while this route lives
     heartbeats: int = 0
+    constants: list[str] = field(default_factory=list)  # that its proof term names
     is_alive: bool = True
 
     @property

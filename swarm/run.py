@@ -13,6 +13,7 @@ import anyio
 from adapters.adapter import Adapter
 from lean_project.cache import Report
 from lean_project.pool import Pool
+from lean_project.spares import Spares
 from lemma_store.events import Command, Event
 from lemma_store.library import Library
 from swarm.preview import HeadStart, Preview
@@ -50,6 +51,7 @@ class Run:
     stop: anyio.Event = field(default_factory=anyio.Event)  # end the search, and keep what is proved
     ids: Iterator[int] = field(default_factory=lambda: itertools.count(1))  # of nodes and routes
     crew: "Crew | None" = None  # when the user has named a model
+    spares: Spares | None = None  # with none, each file starts its own judge and lab
     past: "Mapping[str, PastFile]" = field(default_factory=dict)  # by path, when the run is resumed
     floor: Floor = field(default_factory=Floor)
     preview: Preview | None = None  # when the file in hand is searched before its turn

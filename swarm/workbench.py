@@ -160,7 +160,7 @@ async def open_workbench(
     settings = run.settings
     setup = await setup_file(target.path, run.report)
     async with (
-        open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms) as judge,
+        open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms, run.spares) as judge,
         run.pool.open(setup, source, settings.timeout, meanwhile=lambda: import_module("networkx")) as document,
     ):
         run.record(events.FileOpened(str(target.path), source.digest))

@@ -10,6 +10,7 @@ import anyio
 from lean_project.document import Document
 from lean_project.messages import Goal
 from lean_project.server import Lost, Refused
+from lean_project.spares import Spares
 from swarm.lab.connection import Connection, LabStopped
 from swarm.lab.export import Export
 from swarm.lab.messages import Explore, Generalise, Load, Proposal, Request, Sift, Start, Test, Tested, Use
@@ -30,11 +31,14 @@ class Conjecture:
 class Lab:
     """A goal that cannot be exported, and a request that kills the lab's process, both come to nothing."""
 
-    def __init__(self, document: Document, policy: LabPolicy, seed: int, report: Callable[[str], None]) -> None:
+    def __init__(
+        self, document: Document, policy: LabPolicy, seed: int, report: Callable[[str], None], connection: Connection
+    ) -> None:
         self._document = document
         self._start = Start(policy, seed)
         self._report = report
-        self._connection = Connection(policy.seconds)
+        self._connection = connection
+        self._is_started = False
         self._lives = policy.restarts + 1
         self._turn = anyio.Lock()
         self._known: list[str] = []
@@ -59,9 +63,6 @@ class Lab:
     async def sift(self, goal: Goal) -> list[int]:
         """The positions of the conjuncts that survive testing, in a goal `a ∧ b ∧ … ∧ True`."""
         return await self._ask(goal, [], lambda: Sift(goal.id), list[int]) or []
-
-    async def close(self) -> None:
-        await self._connection.stop()
 
     async def _conjectures(
         self, kind: type[Explore | Generalise], goal: Goal, context: Sequence[Goal], avoid: Sequence[Goal]
@@ -90,8 +91,10 @@ class Lab:
                 return None
             try:
                 if not self._connection.is_running:
-                    self._known, self._loaded = [], {}
+                    self._is_started = False
                     await self._connection.start()
+                if not self._is_started:
+                    self._known, self._loaded, self._is_started = [], {}, True
                     await self._connection.tell(self._start)
                 for goal in (subject, *others):
                     if goal.id not in self._loaded:
@@ -117,11 +120,20 @@ class Lab:
 
 @asynccontextmanager
 async def open_lab(
-    document: Document, policy: LabPolicy, seed: int, report: Callable[[str], None], kind: type[Lab] = Lab
+    document: Document,
+    policy: LabPolicy,
+    seed: int,
+    report: Callable[[str], None],
+    kind: type[Lab] = Lab,
+    spares: Spares | None = None,
 ) -> AsyncIterator[Lab]:
     """Costs nothing until it is used."""
-    lab = kind(document, policy, seed, report)
+    kept = await spares.take("lab", policy.seconds, Connection) if spares else None
+    connection = kept or Connection(policy.seconds)
     try:
-        yield lab
+        yield kind(document, policy, seed, report, connection)
     finally:
-        await lab.close()
+        if spares and await connection.settle():
+            spares.leave("lab", policy.seconds, connection)
+        else:
+            await connection.close()

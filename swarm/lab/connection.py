@@ -4,7 +4,7 @@ import os
 import socket
 import sys
 import tempfile
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from typing import IO, TypeVar
 
 import anyio
@@ -17,6 +17,7 @@ from swarm.lab.messages import Request
 
 T = TypeVar("T")
 _LONGEST_REPLY = 2**26
+_SETTLING_SECONDS = 0.02
 
 
 class LabStopped(Exception):
@@ -37,6 +38,12 @@ class Connection:
     def is_running(self) -> bool:
         return self._stream is not None
 
+    async def settle(self) -> bool:
+        """Skip the replies that are owed, if they come at once. Says whether the process is now idle."""
+        with anyio.move_on_after(_SETTLING_SECONDS, shield=True), suppress(LabStopped):
+            await self._last_reply()
+        return self.is_running and not self._owed
+
     async def start(self) -> None:
         ours, theirs = socket.socketpair()
         with ours, theirs, anyio.CancelScope(shield=True):
@@ -48,7 +55,7 @@ class Connection:
             stream = await UNIXSocketStream.from_socket(os.dup(ours.fileno()))
             self._stream = BufferedByteStream(await self._resources.enter_async_context(stream))
 
-    async def stop(self) -> None:
+    async def close(self) -> None:
         self._stream, self._owed = None, 0
         with anyio.CancelScope(shield=True):
             await self._resources.aclose()
@@ -67,20 +74,23 @@ class Connection:
 
     async def ask(self, request: Request, reply: type[T]) -> T:
         await self.tell(request)
-        assert self._stream is not None
         with anyio.move_on_after(self._seconds):
-            try:
-                while self._owed:
-                    line = await self._stream.receive_until(b"\n", _LONGEST_REPLY)
-                    self._owed -= 1
-            except (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.DelimiterNotFound):
-                raise await self._failure("crashed") from None
-            return msgspec.json.decode(line, type=reply)
+            return msgspec.json.decode(await self._last_reply(), type=reply)
         raise await self._failure(f"took over {self._seconds:g} s")
+
+    async def _last_reply(self) -> bytes:
+        line = b""
+        try:
+            while self._stream and self._owed:
+                line = await self._stream.receive_until(b"\n", _LONGEST_REPLY)
+                self._owed -= 1
+        except (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.DelimiterNotFound):
+            raise await self._failure("crashed") from None
+        return line
 
     async def _failure(self, how: str) -> LabStopped:
         assert self._log is not None
         self._log.seek(0)
         last_words = self._log.read().decode(errors="replace").strip().splitlines()[-3:]
-        await self.stop()
+        await self.close()
         return LabStopped("\n".join([f"The process that tests statements {how}.", *last_words]))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 
 from swarm.lab.terms import (
     App,
@@ -21,19 +21,19 @@ from swarm.lab.terms import (
 from swarm.lab.theory import callees, reachable
 
 
-@cache
+@lru_cache(1024)
 def is_recursive(symbol: Symbol) -> bool:
     bodies = [pair[1] for equation in symbol.equations if (pair := sides(equation.target))]
     return symbol in reachable(bodies)
 
 
-@cache
+@lru_cache(1024)
 def is_wrapper(symbol: Symbol) -> bool:
     """A definition that is as good as its body: the prover unfolds it before it asks for lemmas."""
     return len(symbol.equations) == 1 and not is_recursive(symbol)
 
 
-@cache
+@lru_cache(1024)
 def accumulators(symbol: Symbol) -> frozenset[int]:
     """The positions of the arguments that grow from one recursive call to the next."""
     if symbol.role == "library" and symbol.is_users:
@@ -51,7 +51,7 @@ def accumulators(symbol: Symbol) -> frozenset[int]:
     return frozenset(growing)
 
 
-@cache
+@lru_cache(1024)
 def precedence(symbol: Symbol) -> tuple[int, ...]:
     """Rewriting removes high symbols in favour of low ones: loops, functions of rich types, late definitions."""
     richness = max((sum(len(c.fields) for c in sort.constructors) for sort in symbol.parameters), default=0)

@@ -32,6 +32,7 @@ class Description(Struct):
     axioms: tuple[str, ...]
     features: tuple[int, ...]
     premises: tuple[str, ...]
+    use: str
 
 
 def refutation_key(node: Node) -> str:
@@ -121,11 +122,11 @@ class Keeper:
         helpers = [lemma.helper for lemma in scripts.cited(node) if lemma.helper]
         params = {
             "script": scripts.of(node),
-            "helpers": [(helper.name, helper.goal.id) for helper in helpers],
+            "constants": sorted({name for route in scripts.routes(node) for name in route.constants}),
             "signature": node.helper.signature if node.helper else None,
         }
         try:
-            found = await self._board.document.query(node.goal, "record", params, Description, helpers)
+            found = await self._board.document.query(node.goal, "record", params, Description)
         except (Lost, Refused):
             return  # it stays stored for its own statement
         inherited = (self._library.get(use.key) for use in self._kept[node].uses)
@@ -136,6 +137,7 @@ class Keeper:
             definitions=found.definitions,
             spellings=found.spellings,
             topics=found.topics,
+            use=node.use if node.helper else found.use,
             axioms=tuple(sorted({*found.axioms, *(axiom for lemma in inherited if lemma for axiom in lemma.axioms)})),
         )
         self._library.add(self._kept[node])

@@ -21,12 +21,14 @@ class Subject(Struct, frozen=True):
 
     shape: str
     topics: tuple[str, ...]
+    named: tuple[str, ...] = ()  # the topics that the goal itself mentions
     is_about_imports: bool = False  # some imported function or relation is among them
 
 
 class Shelf:
     def __init__(self, board: Board) -> None:
         self.promised: dict[Node, Lemma] = {}  # stated on the board, with a proof that has not been replayed
+        self.offered: set[Node] = set()  # served for being about a hole's definitions
         self._board = board
         self._library = board.run.library
         self._subjects: dict[Node, Subject] = {}

@@ -147,7 +147,7 @@ class Proving:
             board = Board(run, str(problem.setup.path), document)
             workers = await stack.enter_async_context(open_workers(board, RememberingLab if self.files else Lab))
             coordinator = Coordinator(board, workers)
-            unused = verdict.Judge(problem.setup, self.report, (), stack)  # never started: see `_outcome`
+            unused = verdict.Judge(problem.setup, self.report, (), None)  # never started: see `_outcome`
             bench = Workbench(Target(problem.setup.path), board, coordinator, unused, [hole], time.monotonic())
             try:
                 await bench.search()

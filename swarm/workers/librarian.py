@@ -19,7 +19,8 @@ REVERSED_INSTANCE_SCRIPTS = ("intros\nsymm\napply {} <;> assumption", "symm\napp
 
 
 class LibraryPolicy(Struct, frozen=True, forbid_unknown_fields=True):
-    cost: float = 1  # of serving lemmas about a hole's definitions
+    cost: float = 0.1  # of serving lemmas about a hole's definitions
+    due: int = 60  # the heartbeats spent on the hole after which that waits no longer
     lemmas: int = 24  # served for one hole, about definitions from outside Lean's core
     core_lemmas: int = 6  # and about the core's alone
 
@@ -36,7 +37,9 @@ class Librarian:
             self._asked.add(node)
             yield Move(NAME, -10, partial(self.recall, node), blocking=True)
             if node.kind == "hole" and self._library.is_lasting:
-                yield Move((NAME, "related"), self._policy.cost, partial(self._serve_related, node))
+                yield Move(
+                    (NAME, "related"), self._policy.cost, partial(self._serve_related, node), due=self._policy.due
+                )
 
     async def recall(self, node: Node) -> int:
         """Replay a stored proof or refutation of the node's very statement."""
@@ -65,14 +68,15 @@ class Librarian:
         related = sorted(await board.shelf.related(node), key=lambda lemma: len(lemma.statement))
         chosen = [lemma for lemma in related if lemma.definitions][: policy.lemmas]
         chosen += [lemma for lemma in related if not lemma.definitions][: policy.core_lemmas]
-        effort, is_new = 0, False
+        effort, found, named = 0, set[Node](), set((await board.shelf.subject(node)).named)
         for lemma in chosen:
-            known = len(board.shelf.promised)
             if node.is_open and (served := await board.shelf.serve(lemma, node)):
-                is_new |= len(board.shelf.promised) > known
-                for scripts in (INSTANCE_SCRIPTS, REVERSED_INSTANCE_SCRIPTS):
+                found.add(served)
+                for scripts in (INSTANCE_SCRIPTS, REVERSED_INSTANCE_SCRIPTS) if named >= set(lemma.topics) else ():
                     effort += await self._as_instance(node, served, scripts)
-        board.knowledge += is_new
+        if not found <= board.shelf.offered:
+            board.shelf.offered |= found
+            board.knowledge += 1
         return effort
 
     async def _as_instance(self, node: Node, general: Node, templates: tuple[str, ...]) -> int:

@@ -111,14 +111,16 @@ class Prover:
         return result.attempt.heartbeats
 
     async def _proved_lemmas(self, use: str, node: Node) -> list[Premise]:
-        known = _definitions(node)
+        known = definitions_of(node)
         proved = (lemma for lemma in self._board.lemmas_for(node) if lemma.is_citable and lemma.use == use)
-        return [Premise(lemma.name, lemma) for lemma in proved if _definitions(lemma) <= known][-self._policy.lemmas :]
+        return [Premise(lemma.name, lemma) for lemma in proved if definitions_of(lemma) <= known][
+            -self._policy.lemmas :
+        ]
 
     def _notice(self, event: events.Event) -> None:
         if isinstance(event, events.Proved) and self._board.plan.nodes[event.node].kind == "lemma":
             self._board.knowledge += 1
 
 
-def _definitions(node: Node) -> set[str]:
+def definitions_of(node: Node) -> set[str]:
     return {*node.goal.lists.get("definitions", ()), *node.goal.lists.get("equations", ())}

@@ -8,6 +8,7 @@ from swarm.board import Board
 from swarm.lab.client import Lab, open_lab
 from swarm.lab.policy import LabPolicy
 from swarm.reuse.keeper import Keeper
+from swarm.workers.citer import Citer
 from swarm.workers.explorer import Explorer
 from swarm.workers.generaliser import Generaliser
 from swarm.workers.indexer import Indexer
@@ -24,12 +25,13 @@ async def open_workers(board: Board, lab_kind: type[Lab] = Lab) -> AsyncIterator
     run, steps = board.run, steps_of(board.run.adapter)
     policy = run.adapter.section("lab", LabPolicy)
     async with open_lab(
-        board.document, policy, run.settings.seed, lambda text: board.emit(Notice(text)), lab_kind
+        board.document, policy, run.settings.seed, lambda text: board.emit(Notice(text)), lab_kind, run.spares
     ) as lab:
         workers: list[Worker] = [
             Librarian(board),
             Indexer(board),
             await Prover.create(board, steps),
+            Citer(board, steps),
             Refuter(board, lab),
             Explorer(board, lab, steps),
             Generaliser(board, lab, steps),

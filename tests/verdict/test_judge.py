@@ -1,10 +1,12 @@
 """The judge as `prove` uses it: on unfinished files, and several times over."""
 
 import anyio
+import psutil
 import pytest
 
 from lean_project.errors import BadInput
 from lean_project.lake import setup_file
+from lean_project.spares import Spares
 from lean_project.verdict import Status, open_judge
 
 ORIGINAL = """\
@@ -67,3 +69,24 @@ async def test_an_original_whose_import_is_unknown_is_bad_input(setup):
     async with open_judge(setup, "import Nowhere\n", print) as judge:
         with pytest.raises(BadInput, match="Nowhere"):
             await judge.check("")
+
+
+async def test_kept_processes_judge_each_file_by_itself(tmp_path):
+    async def judged(name, original, solution):
+        async with open_judge(await setup_file(tmp_path / name, print), original, print, spares=spares) as judge:
+            verdict = await judge.check(solution)
+        return verdict.accepted, {child.pid for child in psutil.Process().children()} - others
+
+    spares, others = Spares(), {child.pid for child in psutil.Process().children()}
+    one, two = "def n := 1\ntheorem t : n = 1 := ", "def n := 2\ntheorem u : n = 2 := "
+    accepted, pair = await judged("A.lean", one + "sorry", one + "rfl")
+    assert accepted and len(pair) == 2
+    assert await judged("B.lean", two + "sorry", two + "rfl") == (True, pair)
+    accepted, left = await judged("C.lean", two + "sorry", two + "by have := t; rfl")
+    assert not accepted and len(left) == 1 and left < pair
+    psutil.Process(left.pop()).kill()
+    assert (await judged("D.lean", one + "sorry", one + "rfl"))[0]
+    other = "import Std.Data.HashMap\n" + one
+    assert (await judged("E.lean", other + "sorry", other + "rfl"))[0]
+    await spares.aclose()
+    assert {child.pid for child in psutil.Process().children()} <= others

@@ -14,6 +14,8 @@ open Lean
 structure Source where
   path : String
   text : String
+  /-- It may differ from the setup's, in a process that was kept from another file. -/
+  moduleName : String
   deriving FromJson
 
 inductive Request where
@@ -29,8 +31,10 @@ inductive Request where
 abbrev Loaded := IO.Ref (Option (ModuleHeader × Except MessageLog Elab.Command.State))
 
 /-- The point before the first command, or none when this process has other imports. -/
-def load (setup : ModuleSetup) (loaded : Loaded) (input : Parser.InputContext) :
+def load (setup : ModuleSetup) (loaded : Loaded) (source : Source) :
     IO (Option (ModuleHeader × Except MessageLog Frontend.Point)) := do
+  let input := Parser.mkInputContext source.text source.path
+  let setup := { setup with name := source.moduleName.toName }
   let (stx, _, messages) ← Parser.parseHeader input
   if messages.hasErrors then return some ({ imports := #[], isModule := false }, .error messages)
   let header := Frontend.moduleHeader setup stx
@@ -40,12 +44,12 @@ def load (setup : ModuleSetup) (loaded : Loaded) (input : Parser.InputContext) :
       return some (header, point)
   unless toJson earlier == toJson header do return none
   match state with
-  | .ok state => return some (header, .ok (← Frontend.start state input))
+  | .ok state => return some (header, .ok (← Frontend.start { state with env := state.env.setMainModule setup.name } input))
   | .error messages => return some (header, .error messages)
 
 def summarize (setup : ModuleSetup) (loaded : Loaded) (source : Source) (isOriginal : Bool) : IO Json := do
   let input := Parser.mkInputContext source.text source.path
-  match ← load setup loaded input with
+  match ← load setup loaded source with
   | none => return .null
   | some (_, .error messages) => return json% { messages: $(← Frontend.diagnostics input messages) }
   | some (header, .ok start) =>
@@ -94,7 +98,7 @@ def main : IO Unit := do
   repeat
     let some request ← channel.receive | break
     match ← IO.ofExcept (fromJson? request : Except String Request) with
-    | .prepare source => discard <| load setup loaded (Parser.mkInputContext source.text source.path)
+    | .prepare source => discard <| load setup loaded source
     | .outline source => channel.send (← summarize setup loaded source (isOriginal := true))
     | .export source => channel.send (← summarize setup loaded source (isOriginal := false))
     | .judge original solution allowed => channel.send (toJson (← verdict setup loaded original solution allowed))

@@ -1,5 +1,6 @@
 import Swarm.Premises
 import Swarm.Spelling
+import Swarm.Usage
 import Swarm.Server.Session
 
 /-! The requests of the library and of the premise ranking. -/
@@ -26,7 +27,10 @@ def subject (_ : Json) (goal : MVarId) : MetaM Json := do
   let constants ← beneath closed
   let (own, core) ← topics constants
   let isAboutImports ← (constants.filter (← getEnv).isImportedConst).anyM isFunctionOrRelation
-  return json% { shape: $((← Identity.identify closed).shape), topics: $(own ++ core), is_about_imports: $isAboutImports }
+  let (ownNamed, coreNamed) ← topics closed.getUsedConstants
+  return json% {
+    shape: $((← Identity.identify closed).shape), topics: $(own ++ core), named: $(ownNamed ++ coreNamed),
+    is_about_imports: $isAboutImports }
 
 /-- The goal as what follows a theorem's name, so that a script for the goal is a script for that theorem. -/
 private def signature (goal : MVarId) : MetaM String := do
@@ -44,31 +48,25 @@ private def entry (goal : MVarId) : MetaM Premises.Entry := do
   let (env, closed) := (← getEnv, ← closedType goal)
   return .of "" (Features.ofGoal env closed ((← beneath closed).filter (isOwn env)))
 
-/-- Runs a finished script once more, and says all that the library keeps about it. -/
-def record (request : Request) : IO Json := do
-  let (goal, params) := (← request.goal, request.params.getObjValD "params")
-  let saved ← (← request.workspace).helpers.get
-  goal.run (← request.limits) fun id => do
-    let script ← field params "script"
-    let helpers := (← field params "helpers" : Array (String × String)).filterMap fun (name, id) => saved[id]?.map (name, ·)
-    let statement ← (← field params "signature" : Option String).getDM (signature id)
-    let closed ← closedType id
-    let { shape, constants, .. } ← Identity.identify closed
-    let definitions ← constants.mapM fun name => return (⟨Premises.shownName name, ← Identity.digest name⟩ : Definition)
-    -- A signature cannot hold a `let`, so such a proof is good for this goal alone.
-    let inStatement? ← if (← visibleLocals).any (·.isLet) then pure none else observing? (collect id false statement)
-    let spellings := (inStatement?.getD #[] ++ (← collect id true script)).toList.eraseDups
-    let (own, core) ← topics closed.getUsedConstants
-    let goalEntry ← entry id
-    let .progress progress ← attempt goal.scope id script helpers (recover := false) (mustClose := true)
-      | throwError "the script does not prove its goal"
-    let premises ← Premises.usedAmong progress.constants |>.run' {}
-    let axioms ← progress.constants.flatMapM collectAxioms
-    return json% {
-      statement: $statement, shape: $shape, definitions: $definitions, spellings: $spellings,
-      topics: $(if inStatement?.isNone then #[] else if own.isEmpty then core else own),
-      axioms: $(axioms.toList.eraseDups.map toString), features: $(goalEntry.features),
-      premises: $(premises.map Premises.shownName) }
+/-- All that the library keeps about a finished script, whose proof terms name the `constants`. -/
+def record (params : Json) (id : MVarId) : MetaM Json := do
+  let script ← field params "script"
+  let used := (← field params "constants" : Array String).map (·.toName) |>.filter (← getEnv).contains
+  let statement ← (← field params "signature" : Option String).getDM (signature id)
+  let closed ← closedType id
+  let { shape, constants, .. } ← Identity.identify closed
+  let definitions ← constants.mapM fun name => return (⟨Premises.shownName name, ← Identity.digest name⟩ : Definition)
+  -- A signature cannot hold a `let`, so such a proof is good for this goal alone.
+  let inStatement? ← if (← visibleLocals).any (·.isLet) then pure none else observing? (collect id false statement)
+  let spellings := (inStatement?.getD #[] ++ (← collect id true script)).toList.eraseDups
+  let (own, core) ← topics closed.getUsedConstants
+  let premises ← Premises.usedAmong used |>.run' {}
+  let axioms ← used.flatMapM collectAxioms
+  return json% {
+    statement: $statement, shape: $shape, definitions: $definitions, spellings: $spellings,
+    topics: $(if inStatement?.isNone then #[] else if own.isEmpty then core else own),
+    axioms: $(axioms.toList.eraseDups.map toString), features: $((← entry id).features), use: $(← Usage.of closed),
+    premises: $(premises.map Premises.shownName) }
 
 /-- The text in this goal's names, or null if one of the definitions that it `needs` is missing or has changed. -/
 def translate (params : Json) (goal : MVarId) : MetaM Json := do
@@ -102,7 +100,7 @@ private def statementOf (name : Name) : MetaM String := withLCtx {} {} do
   return (← ppExpr (← getConstInfo name).type).pretty 1000
 
 def methods : List (String × (Request → IO Json)) := [
-  ("subject", query subject), ("record", record), ("translate", query translate), ("features", query features),
+  ("subject", query subject), ("record", query record), ("translate", query translate), ("features", query features),
   ("modules", query modules), ("module_theorems", query moduleTheorems), ("file_theorems", fileTheorems),
   ("spellings", query (forTheorems spell)), ("statements", query (forTheorems statementOf))]
 
