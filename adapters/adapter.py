@@ -21,6 +21,7 @@ MANIFEST = "adapter.toml"
 INSTRUCTIONS = "ADAPTER.md"
 COORDINATION = "coordination.toml"
 CARD = "CARD.md"  # describes the adapter and is no part of it
+LORA = "lora"  # the folder of a policy's weights, which the adapter only names
 MAX_FILES = 5_000
 MAX_BYTES = 16 * 2**20
 _PATH = re.compile(r"\w[\w.+ -]{0,99}(/\w[\w.+ -]{0,99}){0,7}")
@@ -75,7 +76,7 @@ class Adapter:
             raise AdapterError(f"{root} is not an adapter: it has no {MANIFEST}")
         files: dict[str, str] = {}
         size = 0
-        for path in _walk(root):
+        for path in _walk(root, root / LORA):
             size += path.stat().st_size
             if size > MAX_BYTES or len(files) >= MAX_FILES:
                 raise AdapterError(f"{root} is too large: the limits are {MAX_FILES} files and {MAX_BYTES >> 20} MiB")
@@ -175,11 +176,11 @@ def convert(value: object, kind: type[T], where: str) -> T:
         raise AdapterError(f"{where}: {error}") from error
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def _walk(folder: Path, skipped: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name == "__pycache__":
+        if path.name.startswith(".") or path.name == "__pycache__" or path == skipped:
             continue
         if path.is_symlink() or not (path.is_dir() or path.is_file()):
             # A link in somebody's adapter could put any file of the user's into a prompt.
             raise AdapterError(f"{path} is a link or a special file; an adapter holds only plain files")
-        yield from _walk(path) if path.is_dir() else (path,)
+        yield from _walk(path, skipped) if path.is_dir() else (path,)

@@ -8,6 +8,7 @@ import msgspec
 
 from adapters.adapter import Adapter
 from adapters.budget import Cost, Meter
+from adapters.policy.turns import Turn
 
 
 class Task(msgspec.Struct, frozen=True):
@@ -49,6 +50,7 @@ class Trace(msgspec.Struct, frozen=True):
     errors: tuple[str, ...] = ()
     used: tuple[str, ...] = ()  # the adapter's files that took part
     detours: tuple[Detour, ...] = ()
+    turns: tuple[Turn, ...] = ()  # when the actor is a policy
 
 
 class Judgement(msgspec.Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Protocol
 
 import anyio
@@ -95,6 +95,7 @@ class Training:
         areas: Sequence[Area] = AREAS,
         notes: str = "",
         lessons: Sequence[Lesson] | None = None,
+        teacher: Teacher | None = None,
     ) -> list[Edit]:
         """At most `count` edits from the teacher, within `areas`. By default it is told of all that was tried."""
         self._asked += 1
@@ -103,10 +104,19 @@ class Training:
             self._ledger.admit(f"before {key}")
             told = tuple(self.lessons if lessons is None else lessons)
             brief = Brief(adapter, evidence, aim, count, areas, told, notes, seed, self._ledger.meter(), self._trial)
-            self._ledger.remember(key, edits=tuple(await self._propose(brief)))
+            self._ledger.remember(key, edits=tuple(await self._propose(brief, teacher or self._teacher)))
         offered = self._ledger.entries[key].edits
         fitting = [edit for edit in offered if edit.changes and all(area_of(path) in areas for path in edit.paths)]
         return fitting[:count]
+
+    async def once(self, key: str, make: Callable[[], Awaitable[str]]) -> str:
+        """For dear work of a method's own, which a resumed run must not do again."""
+        if key not in self._ledger.entries:
+            self._ledger.remember(key, text=await make())
+        return self._ledger.entries[key].text
+
+    def say(self, text: str) -> None:
+        self._logbook.say(text)
 
     async def apply(
         self, parent: Adapter, edits: Sequence[Edit], rule: Callable[[Adapter], None] | None = None
@@ -175,10 +185,10 @@ class Training:
     async def _trial(self, adapter: Adapter, tasks: Sequence[Task]) -> list[Rollout]:
         return [rollout.blind() for rollout in await self._run(adapter, tasks, 1)]
 
-    async def _propose(self, brief: Brief) -> list[Edit]:
+    async def _propose(self, brief: Brief, teacher: Teacher) -> list[Edit]:
         for _ in range(ATTEMPTS - 1):
             try:
-                return await self._teacher.propose(brief)
+                return await teacher.propose(brief)
             except InfrastructureError as error:
                 self._logbook.say(f"asking the teacher again: {error}")
-        return await self._teacher.propose(brief)
+        return await teacher.propose(brief)

@@ -133,6 +133,11 @@ async def open_run(
         from swarm.agents.hiring import hire
 
         crew = hire(settings, adapter)
+    policy = None
+    if settings.policy or adapter.section("policy", dict):
+        from swarm.policy.worker import engage
+
+        policy = engage(settings, adapter, crew.budget if crew else None)
     library_path = Path(settings.library or default_library()) if settings.use_library else None
     with (
         Library(library_path, observer.report) as library,
@@ -160,7 +165,7 @@ async def open_run(
             ):
                 settings = msgspec.structs.replace(settings, workers=settings.workers or cores)
                 run = Run(settings, adapter, library, pool, record, observer.report, journal.take_commands)
-                run.stop, run.crew, run.spares = stop or run.stop, crew, spares
+                run.stop, run.crew, run.policy, run.spares = stop or run.stop, crew, policy, spares
                 if crew:
                     run.report(crew.terms)
                 for name in run.worker_names:

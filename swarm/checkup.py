@@ -19,7 +19,7 @@ from lean_project.lake import BUILD_ADVICE, project_root
 from lean_project.toolchain import SUPPORTED_VERSION, Toolchain, existing_toolchain, find_toolchain
 from swarm.home import home
 
-EXTRAS = {"codex": "openai_codex", "ray": "ray"}
+EXTRAS = {"codex": "openai_codex", "policy": "trl", "ray": "ray"}
 
 
 class State(StrEnum):

@@ -70,11 +70,11 @@ class _Files:
         """One file at a time, so that the number of agents holds for the run."""
         for target in targets:
             head_start = self.head_starts.get(target.path)
-            if not (self.run.stop.is_set() or (self.run.crew and self.run.crew.failure)):
+            if not (self.run.stop.is_set() or self.run.failure):
                 await self._prove(self.run, target)
             elif head_start and head_start.has_results:
                 self.head_starts[target.path] = replace(head_start, is_all=True)
-                await self._prove(replace(self.run, crew=None), target)
+                await self._prove(replace(self.run, crew=None, policy=None), target)
 
     def _is_ready(self, target: Target) -> bool:
         return all(path in self.results for path in self.imports.get(target.path, ()))
@@ -106,7 +106,7 @@ class _Files:
             self.run.record(event)
 
         try:
-            await self._prove(replace(self.run, crew=None, preview=preview, record=record), target)
+            await self._prove(replace(self.run, crew=None, policy=None, preview=preview, record=record), target)
         except Postponed as postponed:
             found = past.files[str(target.path)]
             self.head_starts[target.path] = HeadStart(found, postponed.seconds, postponed.has_results)

@@ -39,9 +39,9 @@ async def prove_file(run: Run, target: Target, filled: Sequence[GoalResult] = ()
         result = FileResult(path=str(target.path), seconds=0, errors=[f"{target.path}: {error}"], failure="environment")
     if run.preview and not run.preview.may_finish:
         raise Postponed  # what went wrong may be over when its imports are finished
-    if run.crew and run.crew.failure:
-        result.errors.append(str(run.crew.failure))
-        result.failure = "bad input" if isinstance(run.crew.failure, BadInput) else "environment"
+    if run.failure:
+        result.errors.append(str(run.failure))
+        result.failure = "bad input" if isinstance(run.failure, BadInput) else "environment"
     result.seconds = round(time.monotonic() - started, 3)
     record_goals(run, result)
     run.record(events.FileFinished(result.path, result.seconds))

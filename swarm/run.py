@@ -22,6 +22,7 @@ from swarm.settings import Settings
 if TYPE_CHECKING:
     from swarm.agents.hiring import Crew
     from swarm.coordinator import Coordinator
+    from swarm.policy.worker import Policy
     from swarm.resume.past import PastFile
 
 WORKER_NAME: ContextVar[str] = ContextVar("worker", default="search")
@@ -51,6 +52,7 @@ class Run:
     stop: anyio.Event = field(default_factory=anyio.Event)  # end the search, and keep what is proved
     ids: Iterator[int] = field(default_factory=lambda: itertools.count(1))  # of nodes and routes
     crew: "Crew | None" = None  # when the user has named a model
+    policy: "Policy | None" = None  # when the adapter has a trained one
     spares: Spares | None = None  # with none, each file starts its own judge and lab
     past: "Mapping[str, PastFile]" = field(default_factory=dict)  # by path, when the run is resumed
     floor: Floor = field(default_factory=Floor)
@@ -66,6 +68,11 @@ class Run:
         if self.head_start:
             return 0 if self.head_start.is_all else max(0, whole - self.head_start.seconds)
         return self.preview.seconds(whole, holes) if self.preview else whole
+
+    @property
+    def failure(self) -> Exception | None:
+        """Why a model can be called no more."""
+        return next((user.failure for user in (self.crew, self.policy) if user and user.failure), None)
 
     @property
     def worker_names(self) -> list[str]:

@@ -33,6 +33,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     checkout: str | None = None  # for `bench`: the paths are splits of a LeanDojo dataset about this folder
     search_services: tuple[str, ...] = ()  # loogle or leansearch, with =URL for a server of the user's own
     model: str | None = None
+    policy: str | None = None  # its name at `base_url`, or `off`; by default the adapter's runs in process
     base_url: str | None = None
     api: Literal["responses", "chat"] | None = None
     tools: bool = True  # whether the model calls them

@@ -110,10 +110,14 @@ class Workbench:
             from swarm.resume.replay import replay
 
             self.ends = self.deadline + await replay(self.board, past, self.roots, self.deadline - self.opened)
-        if not (resumed or run.crew):  # a model may well do better the second time
+        if not (resumed or run.crew or run.policy):  # a model may well do better the second time
             self._skipped = await failures.among([root for root in self.roots if root.is_open])
         async with self.searching(), background() as tasks:
             tasks.start_soon(watch)
+            if run.policy:
+                await run.policy.work(self)
+                if not run.crew and not run.settings.symbolic:
+                    return
             if run.crew:
                 from swarm.agents.crew import work
 
@@ -122,7 +126,8 @@ class Workbench:
                     return
             with coordinator.time_limit(self.deadline - time.monotonic()):
                 await coordinator.until(lambda: self.is_settled or coordinator.is_exhausted or enough.is_set())
-        if not (run.crew or run.preview or run.stop.is_set() or (run.head_start and run.head_start.is_all)):
+        has_models = run.crew or run.policy
+        if not (has_models or run.preview or run.stop.is_set() or (run.head_start and run.head_start.is_all)):
             await failures.remember([r for r in self.roots if r not in self._skipped], time.monotonic() - self.opened)
 
     async def finish(self) -> tuple[FileResult, Source]:

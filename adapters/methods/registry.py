@@ -13,6 +13,7 @@ from adapters.errors import AdapterError
 from adapters.training import Evolver
 
 GROUP = "swarm.methods"
+POLICY_METHODS = ("evoharness", "harnessadapt")  # these train weights too: see adapters/policy
 Count = Annotated[int, msgspec.Meta(ge=1)]
 
 
@@ -29,16 +30,18 @@ def method_names() -> list[str]:
 
 
 def load_method(name: str, options: Mapping[str, str]) -> Evolver:
+    if name in POLICY_METHODS:
+        raise AdapterError(f"{name} trains a policy, so it cannot be compared with methods that train only an adapter")
     if name not in method_names():
-        raise AdapterError(f"no method `{name}`: choose from {', '.join(method_names())}")
+        raise AdapterError(f"no method `{name}`: choose from {', '.join([*method_names(), *POLICY_METHODS])}")
     defaults = _built_in().get(name, {})
     point = EntryPoint(name, defaults.pop("class"), GROUP) if defaults else entry_points(group=GROUP)[name]
-    settings = defaults | {key: _value(text) for key, text in options.items()}
+    settings = defaults | {key: parse_value(text) for key, text in options.items()}
     evolver: Evolver = convert(settings, point.load(), f"the settings of {name}")
     return evolver
 
 
-def _value(text: str) -> object:
+def parse_value(text: str) -> object:
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:  # a path or a phrase needs no quotes

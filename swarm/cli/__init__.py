@@ -8,6 +8,7 @@ import sys
 import typer
 
 from swarm.cli import adapter
+from swarm.cli.dataset import dataset
 from swarm.cli.doctor import doctor
 from swarm.cli.failures import exit_status
 from swarm.cli.library import library_app
@@ -29,6 +30,7 @@ app.command()(runs)
 app.command()(report)
 app.command()(verify)
 app.command()(train)
+app.command()(dataset)
 app.add_typer(adapter.app, name="adapter")
 app.command()(mcp)
 app.command()(doctor)

@@ -46,8 +46,14 @@ def settings_of(paths: Sequence[str], options: Mapping[str, Any], *, is_bench: b
     values |= {setting: False for flag, setting in _TURNS_OFF.items() if flag in given}
     values |= {name: parse(values[name]) for name, parse in _PARSERS.items() if name in values}
     settings = with_project_settings(paths, values, lambda note: print(printable(note), file=sys.stderr), is_bench)
-    if not settings.has_agents and given.keys() & {"base_url", "api", "no_tools", "role_models", "price"}:
-        raise BadInput("name the model with --model")
+    if not (settings.has_agents or settings.policy) and given.keys() & {
+        "base_url",
+        "api",
+        "no_tools",
+        "role_models",
+        "price",
+    }:
+        raise BadInput("name the model with --model, or a served policy with --policy")
     return settings
 
 

@@ -35,6 +35,9 @@ def prove(
     no_symbolic: options.NoSymbolic = False,
     allowed_axioms: options.AllowedAxioms = None,
     model: Annotated[str | None, Option(metavar="NAME", help="Set agents on what search leaves open.")] = None,
+    policy: Annotated[
+        str | None, Option(metavar="NAME|off", help="The adapter's policy, as served at --base-url.")
+    ] = None,
     base_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server for the model.")] = None,
     api: Annotated[str | None, Option(metavar="responses|chat", help="Default: chat with --base-url.")] = None,
     no_tools: Annotated[bool, Option("--no-tools", help="The model answers with whole proofs.")] = False,

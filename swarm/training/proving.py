@@ -1,7 +1,7 @@
 """Proving as the trainer sees it: each `sorry` is a task, the prover is the actor, and Lean's kernel is the judge."""
 
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -113,7 +113,7 @@ class Proving:
             meter.charge(cost)
             return trace
         try:
-            trace = await self._attempt(adapter, self._problems[task.id], seed, meter)
+            trace = await self._attempt(adapter, task, seed, meter)
         except (EnvironmentFailure, Lost) as error:
             raise InfrastructureError(str(error)) from error
         if self.options.is_repeatable:
@@ -127,12 +127,31 @@ class Proving:
             return self.files.open(problem.setup, problem.source)
         return self.pool.open(problem.setup, Source(problem.source.text[: problem.stop]))
 
-    async def _attempt(self, adapter: Adapter, problem: _Problem, seed: int, meter: Meter) -> Trace:
+    @property
+    def lab_kind(self) -> type[Lab]:
+        return RememberingLab if self.files else Lab
+
+    @asynccontextmanager
+    async def bench(
+        self, adapter: Adapter, task: Task, record: Callable[[events.Event], None], seed: int = 0, searches: bool = True
+    ) -> AsyncIterator[Workbench]:
         """The plan and the library are empty, so no attempt profits from another."""
-        settings = self._settings(seed)
-        recorder = _Recorder(meter)
+        problem = self._problems[task.id]
         async with AsyncExitStack() as stack:
-            run = Run(settings, adapter, stack.enter_context(Library(None)), self.pool, recorder.note, self.report)
+            run = Run(self._settings(seed), adapter, stack.enter_context(Library(None)), self.pool, record, self.report)
+            document = await stack.enter_async_context(self._open(problem))
+            hole = next(hole for hole in document.holes if hole.gap.start == problem.start)
+            board = Board(run, str(problem.setup.path), document)
+            workers = await stack.enter_async_context(open_workers(board, self.lab_kind)) if searches else []
+            unused = verdict.Judge(problem.setup, self.report, (), None)  # never started: see `outcome`
+            coordinator = Coordinator(board, workers)
+            yield Workbench(Target(problem.setup.path), board, coordinator, unused, [hole], time.monotonic())
+
+    async def _attempt(self, adapter: Adapter, task: Task, seed: int, meter: Meter) -> Trace:
+        recorder = _Recorder(meter)
+        async with self.bench(adapter, task, recorder.note, seed) as bench:
+            board, coordinator, [hole] = bench.board, bench.coordinator, bench.holes
+            run, settings = board.run, board.run.settings
             run.stop = recorder.stop
             if settings.has_agents:
                 from swarm.agents.hiring import hire
@@ -142,13 +161,6 @@ class Proving:
                 align(self.cap, meter)
                 run.crew = hire(settings, adapter)
                 run.crew.budget = GoalCap(GOAL_TOKENS, self.cap, recorder.halt)
-            document = await stack.enter_async_context(self._open(problem))
-            hole = next(hole for hole in document.holes if hole.gap.start == problem.start)
-            board = Board(run, str(problem.setup.path), document)
-            workers = await stack.enter_async_context(open_workers(board, RememberingLab if self.files else Lab))
-            coordinator = Coordinator(board, workers)
-            unused = verdict.Judge(problem.setup, self.report, (), None)  # never started: see `_outcome`
-            bench = Workbench(Target(problem.setup.path), board, coordinator, unused, [hole], time.monotonic())
             try:
                 await bench.search()
             finally:
@@ -157,7 +169,7 @@ class Proving:
                 raise failure
             if self.domain.repeatable and time.monotonic() > bench.deadline:
                 raise InfrastructureError(f"the search was still within its heartbeats after {BACKSTOP_SECONDS} s")
-            output, errors = await _outcome(bench, hole)
+            output, errors = await outcome(bench, hole)
             roots = [root.id for root in bench.roots]
             moves = moves_of(recorder.events, roots)
             detours = detours_of(recorder.events, roots, lambda node: traits_of(board.plan.nodes[node]))
@@ -204,7 +216,7 @@ def _as_searched(adapter: Adapter) -> str:
     return digest(adapter.files.get(COORDINATION, ""), *steps)
 
 
-async def _outcome(bench: Workbench, hole: Hole) -> tuple[str, list[str]]:
+async def outcome(bench: Workbench, hole: Hole) -> tuple[str, list[str]]:
     """The proof or counterexample if the kernel accepted one, or else what stood in the way.
 
     The proof is elaborated in place by the server. The replay in a separate process, which `swarm prove` always makes,

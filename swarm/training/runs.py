@@ -13,7 +13,7 @@ from adapters import figures
 from adapters.adapter import Adapter
 from adapters.comparison import Comparison, Standing
 from adapters.documents.questions import listed_splits, officeqa_splits
-from adapters.methods.registry import load_method
+from adapters.methods.registry import POLICY_METHODS, load_method
 from adapters.records import replace_file
 from adapters.report import Report, Settings
 from adapters.splits import Splits, split
@@ -40,13 +40,22 @@ class _Prepared:
 
 
 async def train(options: TrainOptions, journal: Journal, display: Display) -> Report:
-    load_method(options.settings.method, options.settings.options)  # a slip of the pen is reported before Lean starts
+    policy = None
+    if options.settings.method in POLICY_METHODS:
+        from swarm.policy.training import prepare
+
+        policy = prepare(options, display.say)
+    # A slip of the pen is reported before Lean starts.
+    evolver = policy.evolver if policy else load_method(options.settings.method, options.settings.options)
     async with _prepared(options, journal, display) as ready:
         splits = ready.split(options.settings.seed)
         sizes = f"{len(splits.train)} tasks, with {len(splits.validation)} for the gate and {len(splits.test)} sealed"
         display.say(f"training {ready.start.name} by {options.settings.method} on {sizes}")
         display.say(f"watch it with: swarm watch {journal.run}")
-        _, report = await ready.trainer.train(ready.start, splits, ready.settings, Path(options.out), options.command)
+        trainer = policy.trainer(ready.trainer) if policy else ready.trainer
+        _, report = await trainer.train(
+            ready.start, splits, ready.settings, Path(options.out), options.command, evolver
+        )
         if options.stream and report.stream is None:
             display.say(f"{options.settings.method} is not a stream method, so there is no score of first answers")
         return report

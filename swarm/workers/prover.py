@@ -12,7 +12,7 @@ from lemma_store import events
 from swarm.board import Board, Premise
 from swarm.plan import Node
 from swarm.tactic import Tactic, slots_of
-from swarm.workers.steps import SkillStep, applicable
+from swarm.workers.steps import SkillStep, applicable, available
 from swarm.workers.worker import Move
 
 _NO_CHOICE = Choice("", {}, 0)
@@ -44,11 +44,7 @@ class Prover:
 
     @classmethod
     async def create(cls, board: Board, steps: Sequence[SkillStep]) -> "Prover":
-        """Leaves out the steps that need a tactic which the file does not import."""
-        goal = next((goal for hole in board.document.holes for goal in hole.gap.goals), None)
-        wanted = sorted({tactic for entry in steps for tactic in entry.step.needs})
-        known = await board.document.query(goal, "known_tactics", wanted, set[str]) if goal and wanted else set()
-        return cls(board, [entry for entry in steps if known.issuperset(entry.step.needs)])
+        return cls(board, await available(steps, board.document))
 
     def moves(self, node: Node) -> Iterator[Move]:
         yield from self._retries.pop(node, ())

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from adapters.adapter import Adapter
+from lean_project.document import Document
 from swarm.plan import Node
 
 ORDER, ANY_GOAL = "order", "any"
@@ -55,6 +56,14 @@ def steps_of(adapter: Adapter) -> Sequence[SkillStep]:
     order = adapter.section(ORDER, Order)
     named = ((f"{skill.name}/{step.name}", step) for skill in adapter.skills for step in skill.steps(Step))
     return [SkillStep(name, step, order.get(name, {})) for name, step in named]
+
+
+async def available(steps: Sequence[SkillStep], document: Document) -> list[SkillStep]:
+    """Leaves out the steps that need a tactic which the file does not import."""
+    goal = next((goal for hole in document.holes for goal in hole.gap.goals), None)
+    wanted = sorted({tactic for entry in steps for tactic in entry.step.needs})
+    known = await document.query(goal, "known_tactics", wanted, set[str]) if goal and wanted else set()
+    return [entry for entry in steps if known.issuperset(entry.step.needs)]
 
 
 def traits_of(node: Node) -> set[str]:
