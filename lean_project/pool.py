@@ -19,20 +19,14 @@ from lean_project.tasks import background
 
 IDLE_SERVERS = 2
 
+Make = Callable[[FileSetup, Source], Document]
+
 
 class Pool(Protocol):
     def open(
-        self,
-        setup: FileSetup,
-        source: Source,
-        seconds: float | None = None,
-        meanwhile: Callable[[], object] = object,
-        make: Callable[[FileSetup, Source], Document] = Document,
+        self, setup: FileSetup, source: Source, seconds: float | None = None, make: Make = Document
     ) -> AbstractAsyncContextManager[Document]:
-        """Elaborate a file, within `seconds` once the server is built, on a server that has its imports.
-
-        `meanwhile` is called while Lean is at work, so that what the caller must load costs no time of its own.
-        """
+        """Elaborate a file, within `seconds` once the server is built, on a server that has its imports."""
         ...
 
 
@@ -47,22 +41,15 @@ class ServerPool:
 
     @asynccontextmanager
     async def open(
-        self,
-        setup: FileSetup,
-        source: Source,
-        seconds: float | None = None,
-        meanwhile: Callable[[], object] = object,
-        make: Callable[[FileSetup, Source], Document] = Document,
+        self, setup: FileSetup, source: Source, seconds: float | None = None, make: Make = Document
     ) -> AsyncIterator[Document]:
         document = make(setup, source)
-        async with self.serving(document, seconds, meanwhile):
+        async with self.serving(document, seconds):
             yield document
 
     @asynccontextmanager
-    async def serving(
-        self, document: Document, seconds: float | None = None, meanwhile: Callable[[], object] = object
-    ) -> AsyncIterator[LeanServer]:
-        server = await self._load(document, seconds, meanwhile)
+    async def serving(self, document: Document, seconds: float | None = None) -> AsyncIterator[LeanServer]:
+        server = await self._load(document, seconds)
         try:
             yield server
         finally:
@@ -70,7 +57,7 @@ class ServerPool:
             self._users[server] -= 1
             self._trim()
 
-    async def _load(self, document: Document, seconds: float | None, meanwhile: Callable[[], object]) -> LeanServer:
+    async def _load(self, document: Document, seconds: float | None) -> LeanServer:
         setup, tried = document.setup, set[LeanServer]()
         while True:
             # One that has crashed would take this file's imports, and its own files could not come back to it.
@@ -84,7 +71,6 @@ class ServerPool:
             status = None
             try:
                 await server.start()
-                self._tasks.start_soon(_soon, meanwhile)
                 with anyio.fail_after(seconds):
                     status = await document.load(server)
             finally:
@@ -100,11 +86,6 @@ class ServerPool:
             server.stop()
             self.servers.remove(server)
             del self._users[server]
-
-
-async def _soon(action: Callable[[], object]) -> None:
-    await anyio.sleep(0.01)  # for the request to go out first
-    action()
 
 
 @asynccontextmanager

@@ -28,6 +28,7 @@ class Coordinator:
         self._paused_at: float | None = None
         self._clocks: list[anyio.CancelScope] = []
         self._changed = anyio.Event()
+        self._idle = anyio.Lock(fast_acquire=True)  # idle workers queue here, so that a change wakes one and not all
         board.listeners.append(self._notice)
 
     @property
@@ -80,7 +81,9 @@ class Coordinator:
     async def _work(self, name: str) -> None:
         WORKER_NAME.set(name)
         while True:
-            await self.until(lambda: self._has_moves and self._paused_at is None)
+            if not self._may_start():
+                async with self._idle:
+                    await self.until(self._may_start)
             async with self.board.run.floor.seats[name]:
                 await self._move()
             await anyio.lowlevel.checkpoint()
@@ -101,6 +104,9 @@ class Coordinator:
             self._schedule.finish(job, effort)
         self.effort += effort
         self.wake()
+
+    def _may_start(self) -> bool:
+        return self._has_moves and self._paused_at is None
 
     def _notice(self, event: events.Event) -> None:
         plan = self.board.plan

@@ -1,9 +1,11 @@
 """The AND/OR graph of one file: a node is proved by any of its routes, and a route needs all of its children."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import cached_property
+from operator import attrgetter
+from typing import Literal
 
 from lean_project.document import Helper, Hole
 from lean_project.messages import Gap, Goal
@@ -36,6 +38,10 @@ class Node:
     settled_at: float | None = None
     tried: dict[str, int] = field(default_factory=dict, repr=False)  # attempts, by step
     futile: set[tuple[str, str]] = field(default_factory=set, repr=False)  # steps and tactics, from before a resume
+    demand: int = 0  # the live routes to it from nodes in demand; a hole or a lemma has one more of its own
+
+    def __post_init__(self) -> None:
+        self.demand += self.kind != "case"
 
     @property
     def is_open(self) -> bool:
@@ -85,7 +91,7 @@ class Route:
     constants: list[str] = field(default_factory=list)  # that its proof term names
     is_alive: bool = True
 
-    @property
+    @cached_property
     def subgoals(self) -> list[Node]:
         return [case.node for case in (*self.cases, *(case for _, cases in self.gaps for case in cases))]
 
@@ -100,16 +106,12 @@ class Circular(Exception):
 
 class Plan:
     def __init__(self, file: str, emit: Callable[[Event], None]) -> None:
-        import networkx as nx  # slow to load: see `open_workbench`
-
         self.file = file
         self.nodes: dict[int, Node] = {}
-        self.graph: nx.MultiDiGraph[int] = nx.MultiDiGraph()  # an edge for each child of each live route
         self._emit = emit
 
     def add(self, node: Node, by: str) -> Node:
         self.nodes[node.id] = node
-        self.graph.add_node(node.id)
         goal, line, signature = node.goal, node.hole.line, node.helper.signature if node.helper else ""
         self._emit(
             events.NodeAdded(
@@ -120,9 +122,13 @@ class Plan:
 
     def above(self, node: Node) -> list[Node]:
         """The nodes with a live route down to this one, which it therefore cannot use."""
-        import networkx as nx
-
-        return [self.nodes[number] for number in sorted(nx.ancestors(self.graph, node.id))] if node.uses else []
+        found, frontier = set[Node](), [node]
+        while frontier:
+            for route in frontier.pop().uses:
+                if route.is_alive and route.parent not in found:
+                    found.add(route.parent)
+                    frontier.append(route.parent)
+        return sorted(found, key=attrgetter("id"))
 
     def link(self, route: Route) -> None:
         parent, children = route.parent, route.children
@@ -131,7 +137,7 @@ class Plan:
         parent.routes.append(route)
         for child in children:
             child.uses.append(route)
-        self.graph.add_edges_from(_edges(route))
+        _spread_demand(route, +1)
         ids, lemmas = [child.id for child in children], [lemma.id for lemma in route.lemmas]
         added = events.RouteAdded(route.id, parent.id, ids, str(route.tactic), route.by, route.step, lemmas, route.cost)
         if route.tactic.premises:
@@ -176,7 +182,7 @@ class Plan:
 
     def is_wanted(self, node: Node) -> bool:
         """Open, and a hole, a lemma, or a case on a live route from one."""
-        return node.is_open and any(other.kind != "case" for other in (node, *self.above(node)))
+        return node.is_open and node.demand > 0
 
     def _complete(self, routes: list[Route]) -> None:
         while routes:
@@ -202,9 +208,13 @@ class Plan:
 
     def _retire(self, route: Route) -> None:
         route.is_alive = False
-        self.graph.remove_edges_from(_edges(route))
+        _spread_demand(route, -1)
 
 
-def _edges(route: Route) -> Iterator[Any]:
-    """Parent, child and key, a form that networkx takes but its type stubs lack."""
-    return ((route.parent.id, child.id, route.id) for child in route.children)
+def _spread_demand(route: Route, change: int) -> None:
+    routes = [route] if route.parent.demand else []
+    while routes:
+        for case in routes.pop().subgoals:
+            case.demand += change
+            if 0 in (case.demand, case.demand - change):
+                routes += (beneath for beneath in case.routes if beneath.is_alive)

@@ -17,6 +17,11 @@ from swarm.board import Board
 from swarm.plan import Node, Route
 from swarm.workers.worker import Move, Worker
 
+# With this many moves under way every choice rests on old news anyway, so a root's tasks need not be worked out
+# again at each change beneath it: only once there has been a change for every few nodes that doing so visits.
+CROWD = 32
+VISITS_PER_CHANGE = 4
+
 
 class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     quantum: int = 80  # the heartbeats that an untried move is expected to take
@@ -39,6 +44,15 @@ class _Agenda:
     idle_at: int = -1  # the knowledge at which nothing at or beneath the node could start
 
 
+@dataclass
+class _Tasks:
+    """A root and the lemmas that it waits for."""
+
+    shares: dict[Node, float]
+    visits: int  # that it took to find them
+    changes: int = 0  # beneath the root since
+
+
 @dataclass(eq=False)
 class Job:
     node: Node
@@ -57,9 +71,11 @@ class Schedule:
         self._queue: list[tuple[float, int, Node]] = []
         self._resting: dict[Node, None] = {}  # roots with nothing to start
         self._rested_at = 0
-        self._tasks: dict[Node, dict[Node, float]] = {}  # for each root, the lemmas that it waits for
+        self._tasks: dict[Node, _Tasks] = {}
         self._outlined: dict[Node, bool] = {}
+        self._citing: dict[Node, bool] = {}
         self._order = 0
+        self._running = 0
 
     def favour(self, node: Node, factor: float = 1) -> None:
         """Search from this node, or multiply its share if that already goes on."""
@@ -74,7 +90,9 @@ class Schedule:
         for touched in (node, *self._board.plan.above(node)):
             self._agendas[touched].idle_at = -1
             self._outlined.pop(touched, None)
-            self._tasks.pop(touched, None)
+            self._citing.pop(touched, None)
+            if tasks := self._tasks.get(touched):
+                tasks.changes += 1
             if touched in self._resting:
                 self._wake(touched)
 
@@ -90,11 +108,13 @@ class Schedule:
             if job := self._from_root(root):
                 self._charge(job, self._policy.quantum)
                 self._enqueue(root)
+                self._running += 1
                 return job
             self._resting[root] = None
         return None
 
     def finish(self, job: Job, effort: int) -> None:
+        self._running -= 1
         self._charge(job, effort + self._policy.overhead - self._policy.quantum)
         agenda = self._agendas[job.node]
         agenda.knowledge = None
@@ -117,16 +137,24 @@ class Schedule:
             self._effort[account] += effort
 
     def _from_root(self, root: Node) -> Job | None:
-        if root not in self._tasks:
-            self._tasks[root] = self._tasks_beneath(root)
-        tasks = self._tasks[root]
-        for task in sorted(tasks, key=lambda task: (self._effort[task] + self._policy.quantum) / tasks[task]):
+        tasks = self._tasks.get(root)
+        if tasks is None or tasks.changes > (tasks.visits // VISITS_PER_CHANGE if self._running >= CROWD else 0):
+            tasks = self._tasks[root] = self._tasks_beneath(root)
+        job = self._from_tasks(root, tasks.shares)
+        if job is None and tasks.changes:
+            del self._tasks[root]
+            return self._from_root(root)
+        return job
+
+    def _from_tasks(self, root: Node, shares: dict[Node, float]) -> Job | None:
+        effort, quantum = self._effort, self._policy.quantum
+        for task in sorted(shares, key=lambda task: (effort[task] + quantum) / shares[task]):
             if job := self._beneath(task):
                 job.charged.append(("root", root))
                 return job
         return None
 
-    def _tasks_beneath(self, root: Node) -> dict[Node, float]:
+    def _tasks_beneath(self, root: Node) -> _Tasks:
         policy = self._policy
         shares: dict[Node, float] = {}
         seen: set[tuple[Node, bool]] = set()
@@ -149,12 +177,22 @@ class Schedule:
                 likely = negated if decides else negated * 2 ** (cheapest - route.cost)
                 share = likely * (policy.decisive_lemma if decides else policy.other_lemma)
                 for child in route.subgoals:
-                    if child.is_open and child.routes:
+                    if child.is_open and self._cites_lemmas(child):
                         heapq.heappush(frontier, (likely, child.id, decides, child))
                 for lemma in route.lemmas:
                     if lemma.is_open:
                         heapq.heappush(frontier, (share, lemma.id, True, lemma))
-        return shares
+        return _Tasks(shares, len(seen))
+
+    def _cites_lemmas(self, node: Node) -> bool:
+        """Whether a live route of it, or of a case beneath it, waits for a lemma."""
+        if node not in self._citing:
+            self._citing[node] = any(
+                any(lemma.is_open for lemma in route.lemmas) or any(map(self._cites_lemmas, route.subgoals))
+                for route in node.routes
+                if route.is_alive
+            )
+        return self._citing[node]
 
     def _is_outlined(self, node: Node) -> bool:
         """Whether it would be proved if lemmas and other holes were."""

@@ -5,7 +5,6 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 import anyio
@@ -166,7 +165,7 @@ async def open_workbench(
     setup = await setup_file(target.path, run.report)
     async with (
         open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms, run.spares) as judge,
-        run.pool.open(setup, source, settings.timeout, meanwhile=lambda: import_module("networkx")) as document,
+        run.pool.open(setup, source, settings.timeout) as document,
     ):
         run.record(events.FileOpened(str(target.path), source.digest))
         _check(document, target, may_have_errors=choose is not None)

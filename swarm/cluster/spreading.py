@@ -4,7 +4,7 @@ A goal remembers the request that made it, so any server can make it again. That
 machine, and here it is also how work moves between nodes. A node keeps nothing that the run needs.
 """
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ from anyio.abc import TaskGroup
 from lean_project.document import Document, Recipe
 from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.lake import FileSetup
+from lean_project.pool import Make
 from lean_project.server import LeanServer, Lost, Refused
 from lean_project.source import Source
 from swarm.cluster.likeness import Likeness, compiled_imports
@@ -31,18 +32,13 @@ class ClusterPool:
 
     @asynccontextmanager
     async def open(
-        self,
-        setup: FileSetup,
-        source: Source,
-        seconds: float | None = None,
-        meanwhile: Callable[[], object] = object,
-        make: Callable[[FileSetup, Source], Document] = Document,
+        self, setup: FileSetup, source: Source, seconds: float | None = None, make: Make = Document
     ) -> AsyncIterator[Document]:
         await self._check(setup)
         document = make(setup, source)
         async with aclosing(Spread(document, self._nodes, self._tasks)) as spread:
             document.dispatcher = spread
-            await spread.settle(seconds, meanwhile)
+            await spread.settle(seconds)
             yield document
 
     async def _check(self, setup: FileSetup) -> None:
@@ -71,13 +67,13 @@ class Spread:
         self._served = AsyncExitStack()
         self._settling = anyio.Lock()
 
-    async def settle(self, seconds: float | None = None, meanwhile: Callable[[], object] = object) -> None:
+    async def settle(self, seconds: float | None = None) -> None:
         """Have it open on some node that is alive."""
         async with self._settling:
             while not self._live():
                 if node := self._next_node():
                     try:
-                        await self._open_on(node, seconds, meanwhile)
+                        await self._open_on(node, seconds)
                     except Lost:
                         if not node.fault:
                             raise
@@ -145,9 +141,7 @@ class Spread:
             await self._open_on(node)
         del self._coming[node]
 
-    async def _open_on(
-        self, node: Node, seconds: float | None = None, meanwhile: Callable[[], object] = object
-    ) -> None:
-        serving = node.pool.serving(self._document, seconds, meanwhile)
+    async def _open_on(self, node: Node, seconds: float | None = None) -> None:
+        serving = node.pool.serving(self._document, seconds)
         self._seats[node] = await self._served.enter_async_context(serving)
         self._count_cores()

@@ -26,6 +26,14 @@ def link(plan, parent, *children, tactic="skip"):
     return route
 
 
+def live_graph(plan):
+    graph = nx.DiGraph()
+    graph.add_nodes_from(plan.nodes)
+    routes = (route for node in plan.nodes.values() for route in node.routes if route.is_alive)
+    graph.add_edges_from((route.parent.id, child.id) for route in routes for child in route.children)
+    return graph
+
+
 @pytest.fixture
 def plan():
     return Plan("File.lean", lambda event: None)
@@ -66,7 +74,7 @@ def test_a_lease_keeps_others_off_until_it_lapses(plan):
 @given(st.lists(st.tuples(st.integers(0, 7), st.none() | st.sets(st.integers(0, 7), max_size=3)), max_size=30))
 def test_a_node_is_proved_exactly_when_a_route_of_it_is(moves):
     plan = Plan("File.lean", lambda event: None)
-    nodes = [add(plan, "lemma") for _ in range(8)]
+    nodes = [add(plan, "case" if number % 4 else "lemma") for number in range(8)]
     for parent, children in moves:
         if children is None:
             plan.refute(nodes[parent], "", "test")
@@ -74,11 +82,14 @@ def test_a_node_is_proved_exactly_when_a_route_of_it_is(moves):
             try:
                 link(plan, nodes[parent], *(nodes[child] for child in children))
             except Circular:
-                assert any(nx.has_path(plan.graph, nodes[child].id, nodes[parent].id) for child in children)
-    assert nx.is_directed_acyclic_graph(plan.graph)
+                assert any(nx.has_path(live_graph(plan), nodes[child].id, nodes[parent].id) for child in children)
+    assert nx.is_directed_acyclic_graph(live_graph(plan))
     for node in nodes:
         has_proof = any(all(child.state == "proved" for child in route.children) for route in node.routes)
         assert node.state == "refuted" or (node.state == "proved") == has_proof
+        above = [plan.nodes[number] for number in sorted(nx.ancestors(live_graph(plan), node.id))]
+        assert plan.above(node) == above
+        assert plan.is_wanted(node) == (node.is_open and any(other.kind != "case" for other in (node, *above)))
 
 
 def test_cases_with_one_proof_are_written_together(plan):
