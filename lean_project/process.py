@@ -47,7 +47,6 @@ class Channel:
         self._stream = stream
         self._lines = BufferedByteReceiveStream(stream)
         self._sending = anyio.Lock(fast_acquire=True)
-        self._receiving = anyio.Lock(fast_acquire=True)
         self._log = log
         self._tail = b""
         self.pid = child.pid
@@ -68,8 +67,7 @@ class Channel:
 
     async def receive(self) -> bytes:
         try:
-            async with self._receiving:
-                return await self._lines.receive_until(b"\n", MAX_MESSAGE_BYTES)
+            return await self._lines.receive_until(b"\n", MAX_MESSAGE_BYTES)
         except (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.DelimiterNotFound):
             raise await self._closed() from None
 

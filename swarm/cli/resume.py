@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from swarm.cli.options import Ray
 from swarm.cli.runs import Run
 
 
@@ -16,6 +17,7 @@ def resume(
     ] = None,
     max_cost: Annotated[float | None, Option(metavar="USD", min=0, help="A new cap, on all the run spends.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", min=0, help="Likewise.")] = None,
+    ray: Ray = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON document.")] = False,
     no_tui: Annotated[bool, Option("--no-tui", help="Print plain progress.")] = False,
 ) -> None:
@@ -24,7 +26,7 @@ def resume(
     from swarm.cli.proving import Presentation, present
     from swarm.resume.resumption import Resumption
 
-    changes = {"timeout": timeout, "max_cost": max_cost, "max_tokens": max_tokens}
+    changes = {"timeout": timeout, "max_cost": max_cost, "max_tokens": max_tokens, "ray": ray}
     found = Resumption.find(run, {name: value for name, value in changes.items() if value is not None})
     is_bench = found.started.command == "bench"
     presentation = Presentation(is_bench, as_json, diff=not (is_bench or found.settings.write), tui=not no_tui)

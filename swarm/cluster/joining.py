@@ -24,7 +24,10 @@ QUIET = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too: its address is 127.0.0.1, not the route to 8.8.8.8
     "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
 }
-_LEAN = {
+_FRUGAL = {  # a node of our own runs one actor and no tasks
+    "RAY_memory_monitor_refresh_ms": "0",
+    "RAY_task_events_report_interval_ms": "0",
+    "RAY_event_stats": "0",
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
     "RAY_enable_metrics_collection": "0",
@@ -77,7 +80,7 @@ async def loopback_node(
         tempfile.TemporaryFile() as log,
     ):
         command = [sys.executable, "-P", "-m", "swarm.cluster.loopback", name, str(cores), folder, head]
-        environment = {**os.environ, **QUIET, **_LEAN, **(variables or {})}
+        environment = {**os.environ, **QUIET, **_FRUGAL, **(variables or {})}
         async with (
             await UNIXSocketStream.from_socket(os.dup(ours.fileno())) as stream,
             child_process(command, stdout=theirs.fileno(), stderr=log.fileno(), env=environment) as child,

@@ -1,10 +1,9 @@
 """The cluster's nodes as the coordinator sees them. Only this module calls a node's actor."""
 
 import asyncio
-import itertools
 from collections.abc import AsyncIterator
-from concurrent.futures import Future
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import partial
 from typing import Any
 
 import anyio
@@ -20,12 +19,11 @@ from lean_project.errors import EnvironmentFailure
 from lean_project.lake import FileSetup
 from lean_project.pool import ServerPool
 from lean_project.process import ChannelClosed
-from lean_project.server import Lost
 from lean_project.tasks import background
 from swarm.cluster.host import Host
 from swarm.cluster.likeness import Likeness
+from swarm.cluster.line import Invitation, RemoteLine, open_line
 
-MOST_CALLS = 100_000  # in progress on one node
 FREE_CORE_SECONDS = 10
 START_SECONDS = 120
 CLOSE_SECONDS = 5
@@ -41,73 +39,37 @@ class Node:
         self.documents: set[Document] = set()  # that it has open
         self.busy = 0  # requests in progress
         self.served = 0
+        self.calls: list[Any] = []  # one for each server that it has run
         self._report = report
-        self._numbers = itertools.count()
 
     async def check(self, setup: FileSetup, wanted: Likeness) -> None:
-        with suppress(Lost):
-            if fault := await self.answer(self.host.fault.remote(setup, wanted)):
+        try:
+            if fault := await self.host.fault.remote(setup, wanted):
                 self.dismiss(f"is refused: {fault}")
+        except RayError as error:
+            self._lose(error)
 
     def dismiss(self, why: str) -> None:
         if self.fault is None:
             self.fault = f"Node {self.name} {why}"
             self._report(self.fault)
 
-    def lose(self, error: BaseException) -> str:
+    def _lose(self, error: RayError) -> None:
         cause = error.cause if isinstance(error, RayTaskError) else error
-        self.dismiss(f"is lost: {str(cause).strip().partition(chr(10))[0]}")
-        return f"node {self.name} is lost"
+        self.dismiss("is lost: " + str(cause).strip().partition("\n")[0])
 
-    async def answer(self, call: Any) -> Any:
+    def _connect(self, setup: FileSetup) -> AbstractAsyncContextManager[RemoteLine]:
+        return open_line(ray.util.get_node_ip_address(), partial(self._serve, setup))
+
+    async def _serve(self, setup: FileSetup, invitation: Invitation) -> ChannelClosed:
         try:
-            return await call
+            if not self.fault:
+                self.calls.append(self.host.serve.remote(setup, invitation))
+                closed: ChannelClosed = await self.calls[-1]
+                return closed
         except RayError as error:
-            raise Lost(self.lose(error)) from error
-
-    @asynccontextmanager
-    async def _connect(self, setup: FileSetup) -> AsyncIterator["_Line"]:
-        if self.fault:
-            raise Lost(self.fault)
-        number = next(self._numbers)
-        try:
-            yield _Line(self, number, await self.answer(self.host.start.remote(number, setup)))
-        finally:
-            self.host.stop.remote(number)
-
-
-class _Line:
-    """One call to the node for each message, and a reply comes back as the result of a call."""
-
-    def __init__(self, node: Node, number: int, pid: int) -> None:
-        self.pid = pid
-        self._node = node
-        self._number = number
-        self._loop = asyncio.get_running_loop()
-        self._results: asyncio.Queue[Future[bytes | ChannelClosed | None]] = asyncio.Queue()
-
-    async def send(self, message: bytes) -> None:
-        self._node.host.exchange.remote(self._number, message).future().add_done_callback(self._arrived)
-
-    async def receive(self) -> bytes:
-        while True:
-            try:
-                reply = (await self._results.get()).result()
-            except RayError as error:
-                raise ChannelClosed(0, "", self._node.lose(error)) from error
-            if isinstance(reply, ChannelClosed):
-                raise reply
-            if reply is not None:
-                return reply
-
-    def kill(self) -> None:
-        stopped: Future[bytes | ChannelClosed | None] = Future()
-        stopped.set_result(ChannelClosed(0, "", "it was told to"))
-        self._results.put_nowait(stopped)
-
-    def _arrived(self, result: Future[bytes | ChannelClosed | None]) -> None:
-        with suppress(RuntimeError):  # on Ray's thread, which may outlive the run's loop
-            self._loop.call_soon_threadsafe(self._results.put_nowait, result)
+            self._lose(error)
+        return ChannelClosed(0, "", f"node {self.name} is lost")
 
 
 @asynccontextmanager
@@ -116,24 +78,22 @@ async def open_nodes(report: Report) -> AsyncIterator[list[Node]]:
     names = {node["NodeID"]: f"{node['NodeName']} ({node['NodeID'][:8]})" for node in ray.nodes()}
     actor: Any = ray.remote(Host)
     free = await _free_cores()
-    async with background() as tasks:
-        nodes = []
-        for identity, cores in free.items():
-            there = NodeAffinitySchedulingStrategy(identity, soft=False)
-            host = actor.options(
-                num_cpus=cores, max_concurrency=MOST_CALLS, scheduling_strategy=there, enable_task_events=False
-            ).remote()
-            nodes.append(Node(names.get(identity, identity[:8]), cores, host, tasks, report))
-        try:
+    nodes = []
+    try:
+        async with background() as tasks:
+            for identity, cores in free.items():
+                there = NodeAffinitySchedulingStrategy(identity, soft=False)
+                host = actor.options(num_cpus=cores, scheduling_strategy=there).remote()
+                nodes.append(Node(names.get(identity, identity[:8]), cores, host, tasks, report))
             async with anyio.create_task_group() as starting:
                 for node in nodes:
                     starting.start_soon(_wait_for, node)
-            report(f"Ray: {len(nodes)} node{'s' * (len(nodes) > 1)}, for {sum(free.values())} at once")
+            report(f"Ray: {sum(free.values())} attempts at once, on {len(nodes)} node{'s' * (len(nodes) > 1)}")
             yield nodes
             report("Ray: " + ", ".join(f"{node.served:,} requests on {node.name}" for node in nodes))
-        finally:
-            with anyio.move_on_after(CLOSE_SECONDS, shield=True):  # so that their scratch folders are removed
-                await asyncio.gather(*(node.host.close.remote() for node in nodes), return_exceptions=True)
+    finally:
+        with anyio.move_on_after(CLOSE_SECONDS, shield=True):  # for the servers' scratch folders to be removed
+            await asyncio.gather(*(call for node in nodes for call in node.calls), return_exceptions=True)
 
 
 async def _wait_for(node: Node) -> None:
