@@ -3,7 +3,8 @@
     python -m benchmarks.keys
 
 The journal is synthetic. The command is the real one on a 200x50 pseudo-terminal, and each figure includes the time
-that a terminal emulator written in Python takes to read the screen.
+that a terminal emulator written in Python takes to read the screen. On a busy machine, go by the CPU time that the
+command and the emulator use between the press and its showing.
 """
 
 import itertools
@@ -21,19 +22,19 @@ from lemma_store import events as e
 from lemma_store.journal import Journal
 from tests.screens.terminal import Terminal
 
-NODES, EVENTS_A_SECOND, PRESSES, TARGET_MS = 5000, 500, 60, 100
+NODES, EVENTS_A_SECOND, PRESSES, TARGET_MS = 5000, 500, 200, 100
 GOAL = "xs ys : List Nat\nih : f (g xs) = g (f xs)\n⊢ f{0} (g (x :: xs)) ys = g (f{0} (x :: xs)) ys"
 
 
-def search():
-    """Endless events, a fifth or more of which change the graph's shape."""
+def search(quickly=NODES):
+    """Endless events, a fifth or more of which change the graph's shape, and more until it has `quickly` nodes."""
     chance, nodes, routes = random.Random(0), 4, 0
     for node in range(nodes):
         yield e.NodeAdded(node, "A.lean", "hole", "", f"goal{node}", "", GOAL.format(node))
     while True:
         node, by = chance.randrange(nodes), f"search-{chance.randrange(8)}"
         yield e.Attempted(node, by, "close", "simp_all [f, g]", "failed", 0.01, 1, "unsolved goals\n" + GOAL.format(0))
-        if nodes < NODES or chance.random() < 0.1:
+        if nodes < quickly or chance.random() < 0.1:
             for child in (nodes, nodes + 1):
                 yield e.NodeAdded(child, "A.lean", "case", "", "", "", GOAL.format(child))
             yield e.RouteAdded(routes, node, [nodes, nodes + 1], "induction xs", by)
@@ -58,6 +59,9 @@ def measure(terminal, label):
     def cursor():
         return next((y for y in range(terminal.screen.lines) if terminal.screen.buffer[y][1].data == "▌"), None)
 
+    def cpu_seconds():
+        return time.thread_time() + time.clock_gettime(~terminal.child.pid << 3 | 2)  # Linux's clock of a process
+
     def rest(seconds):
         end = time.monotonic() + seconds
         terminal.wait_until(lambda: time.monotonic() > end)
@@ -67,17 +71,19 @@ def measure(terminal, label):
     cpu, began = sum(process.cpu_times()[:2]), time.monotonic()
     rest(5)
     load = (sum(process.cpu_times()[:2]) - cpu) / (time.monotonic() - began)
-    delays = []
+    delays, costs = [], []
     for press in range(PRESSES):
-        before, sent = cursor(), time.perf_counter()
+        before, sent, used = cursor(), time.perf_counter(), cpu_seconds()
         terminal.child.send("j" if press // 10 % 2 == 0 else "k")
         terminal.wait_until(lambda before=before: cursor() not in (before, None))
         delays.append(1000 * (time.perf_counter() - sent))
+        costs.append(1000 * (cpu_seconds() - used))
         rest(0.05)
     slow = statistics.quantiles(delays, n=20)[-1]
     print(
         f"{label:12} median {statistics.median(delays):3.0f} ms, 95th percentile {slow:3.0f} ms,"
-        f" worst {max(delays):3.0f} ms (target {TARGET_MS} ms); {load:.0%} of a core with no key pressed"
+        f" worst {max(delays):3.0f} ms, or {max(costs):3.0f} ms of CPU (target {TARGET_MS} ms);"
+        f" {load:.0%} of a core with no key pressed"
     )
 
 

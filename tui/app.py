@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import signal
+import sys
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, ClassVar
@@ -23,6 +24,7 @@ from tui.screens.proving import ProvingScreen
 from tui.screens.training import TrainingScreen
 
 YOUNG_OBJECTS = 50_000  # At Python's default, full collections of a large graph hold up key presses.
+SWITCH_SECONDS = 0.0005  # A key press passes between three threads, and waits this long each time for a layout.
 SCREENS: dict[str, type[RunScreen]] = {"bench": BenchScreen, "train": TrainingScreen}
 
 
@@ -52,6 +54,7 @@ class SwarmApp(App[None]):
     def on_load(self) -> None:
         if not self.is_headless:
             gc.set_threshold(YOUNG_OBJECTS)
+            sys.setswitchinterval(SWITCH_SECONDS)
             # The default handlers would leave the terminal raw and on its other screen.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
             asyncio.get_running_loop().add_signal_handler(signal.SIGINT, self.exit)

@@ -1,6 +1,8 @@
 """The lemma graph as an outline with a cursor."""
 
+import asyncio
 import time
+from dataclasses import dataclass
 from typing import ClassVar
 
 from rich.style import Style
@@ -11,14 +13,29 @@ from textual.geometry import Region
 from textual.message import Message
 
 from tui.graph import Graph, Node
-from tui.outline import Branch, View, outline, path_to
+from tui.outline import Branch, Key, View, outline, path_to
 from tui.palette import MUTED, TACTIC
 from tui.widgets.lines import Lines
 from tui.widgets.rows import Row, describe, flatten
 
 FAR = 10**9
 CHEAP_LAYOUT_SECONDS = 0.01
-LAYOUT_SHARE = 0.04  # A dearer outline is laid out less often. Its symbols and owners stay current.
+LAYOUT_SHARE = 0.04  # A dearer outline is laid out less often, and on a thread. Its symbols and owners stay current.
+
+
+@dataclass(frozen=True)
+class _Layout:
+    rows: list[Row]
+    places: dict[Key, int]
+    revision: int
+    seconds: float
+
+    @classmethod
+    def of(cls, graph: Graph, view: View) -> "_Layout":
+        began = time.thread_time()
+        rows = list(flatten(outline(graph, view)))
+        places = {row.branch.key: place for place, row in enumerate(rows)}
+        return cls(rows, places, graph.revision, time.thread_time() - began)
 
 
 class GraphView(Lines, can_focus=True):
@@ -45,7 +62,8 @@ class GraphView(Lines, can_focus=True):
         self.rows: list[Row] = []
         self.cursor = 0
         self._now = 0.0
-        self._revision = -1
+        self.is_laying_out = False  # The graph must not change meanwhile.
+        self._layout = _Layout([], {}, -1, 0)
         self._next_layout = 0.0
         self._following = True  # Until the reader takes the cursor.
 
@@ -55,22 +73,33 @@ class GraphView(Lines, can_focus=True):
 
     def show(self, graph: Graph, now: float) -> None:
         self._now = now
-        if graph is not self.graph or (graph.revision != self._revision and time.monotonic() > self._next_layout):
+        is_due = graph.revision != self._layout.revision and time.monotonic() > self._next_layout
+        if graph is not self.graph or (is_due and self._layout.seconds <= CHEAP_LAYOUT_SECONDS):
             self.graph = graph
             self.rebuild()
-            if self._following:
-                self._follow_the_work()
-        else:
-            self.redraw(len(self.rows) or 1)
+            self._follow_the_work()
+            return
+        if is_due and not self.is_laying_out:
+            self.is_laying_out = True
+            self.run_worker(self._rebuild_aside())
+        self.redraw(len(self.rows) or 1)
 
     def rebuild(self) -> None:
-        """Lay the outline out again, keeping the cursor on the same thing at the same height."""
-        ancestry, began = self._ancestry(), time.thread_time()
-        self.rows = list(flatten(outline(self.graph, self.view)))
-        self._revision = self.graph.revision
-        places = {row.branch.key: place for place, row in enumerate(self.rows)}
-        cost = time.thread_time() - began
-        self._next_layout = time.monotonic() + (cost - CHEAP_LAYOUT_SECONDS) / LAYOUT_SHARE
+        self._adopt(_Layout.of(self.graph, self.view))
+
+    async def _rebuild_aside(self) -> None:
+        replaced = self._layout
+        layout = await asyncio.to_thread(_Layout.of, self.graph, self.view)
+        self.is_laying_out = False
+        if self._layout is replaced:  # or the reader has folded something since
+            self._adopt(layout)
+            self._follow_the_work()
+
+    def _adopt(self, layout: _Layout) -> None:
+        """Keeps the cursor on the same thing at the same height."""
+        ancestry, places = self._ancestry(), layout.places
+        self._layout, self.rows = layout, layout.rows
+        self._next_layout = time.monotonic() + (layout.seconds - CHEAP_LAYOUT_SECONDS) / LAYOUT_SHARE
         before, self.cursor = self.cursor, next((places[b.key] for b in ancestry if b.key in places), 0)
         self.redraw(len(self.rows) or 1)
         if self.cursor != before and self.scroll_offset.y:
@@ -129,6 +158,8 @@ class GraphView(Lines, can_focus=True):
 
     def _follow_the_work(self) -> None:
         """Keep the cursor on the first goal that is being worked on, and that goal's outline in sight."""
+        if not self._following:
+            return
         holes = {
             place: node
             for place, row in enumerate(self.rows)
