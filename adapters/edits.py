@@ -54,7 +54,8 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
                 table = table.setdefault(name, tomlkit.table())
         if not isinstance(table, dict):
             raise AdapterError(f"{self.path}: `{'.'.join(parents)}` is not a table")
-        table[key] = parse_toml(f"value = {self.text}", f"the value for {self.at}")["value"]
+        parse_toml(f"value = {self.text}", f"the value for {self.at}")
+        table[key] = tomlkit.parse(f"value = {self.text}")["value"]  # as written: a table stays on its line
         return tomlkit.dumps(document)
 
 

@@ -5,7 +5,6 @@ won, the schedule gives it 2^-sharpness of the work that it had. So the work los
 shifts, and is lowered one shift at a time, as in boosting. No step is ever taken away.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from swarm.schedule import SearchPolicy
 from swarm.workers.steps import ANY_GOAL, ORDER, Order, steps_of
 
 LEAST_TASKS = 5  # that must speak of a shift
+TELLING = 0.7  # a trait that is commoner than this, among a step's goals, says nothing that `any` does not
 MOST_SHIFTS = 60  # in one edit
 STRIDE = 0.3  # of a shift, each time that it is chosen
 MOST_AT_ONCE = 1.2  # for one step on one goal: the evidence is only about orders near the one that made it
@@ -35,6 +35,10 @@ class _Shift:
     wins: list[int]
     losses: list[int]
     tasks: set[int]
+
+    @property
+    def size(self) -> int:
+        return len(self.wins) + len(self.losses)
 
 
 def order_edit(adapter: Adapter, traces: Sequence[Trace]) -> Edit | None:
@@ -57,7 +61,7 @@ def fit(traces: Sequence[Trace], steps: Collection[str], old: Order, sharpness: 
     earlier: list[tuple[float, float]] = []
     for task, trace in enumerate(traces):
         # Between counting work, where one long search would decide everything, and counting tasks.
-        scale = 1 / math.sqrt(1 + sum(move.work for move in trace.moves))
+        scale = (1 + sum(move.work for move in trace.moves)) ** -0.3
         for detour in (detour for detour in trace.detours if detour.action != detour.instead):
             traits = (ANY_GOAL, *detour.traits)
             for trait in traits:
@@ -68,7 +72,12 @@ def fit(traces: Sequence[Trace], steps: Collection[str], old: Order, sharpness: 
             weights.append(scale * detour.work)
             won, lost = (sum(old.get(s, {}).get(t, 0) for t in traits) for s in (detour.instead, detour.action))
             earlier.append((won, lost))
-    usable = {key: shift for key, shift in shifts.items() if key[0] in steps and len(shift.tasks) >= LEAST_TASKS}
+    usable = {
+        (step, trait): shift
+        for (step, trait), shift in shifts.items()
+        if step in steps and len(shift.tasks) >= LEAST_TASKS
+        if trait == ANY_GOAL or shift.size <= TELLING * shifts[step, ANY_GOAL].size
+    }
     return _boost(usable, np.array(weights), np.array(earlier, float), sharpness) if usable and any(weights) else {}
 
 
@@ -90,9 +99,9 @@ def _boost(shifts: dict[tuple[str, str], _Shift], work: np.ndarray, earlier: np.
         is_too_far = (sign * after).max() > MOST_AT_ONCE + 1e-9 or (sign > 0 and total.max() > LATEST)
         return 0 if is_too_far else saved
 
-    hopeful = [(key, sign) for key in places for sign in (-1, 1)]
-    while hopeful and sum(map(len, learned.values())) < MOST_SHIFTS:
-        savings = {choice: saving(*choice) for choice in hopeful}
+    choices = [(key, sign) for key in places for sign in (-1, 1)]
+    while sum(map(len, learned.values())) < MOST_SHIFTS:
+        savings = {choice: saving(*choice) for choice in choices}
         key, sign = max(savings, key=savings.__getitem__)
         if savings[key, sign] <= doubt / 20:
             break
