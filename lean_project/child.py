@@ -11,7 +11,7 @@ from pathlib import Path
 
 import anyio
 
-Start = Callable[[], subprocess.Popen[bytes]]
+Start = Callable[[Sequence[str]], subprocess.Popen[bytes]]  # takes the words to put before the command
 Launcher = Callable[[Start], subprocess.Popen[bytes]]
 
 # Standard input is a pipe that we never write to. It closes when we die, even by SIGKILL, and a
@@ -47,13 +47,19 @@ async def child_process(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     redirections: str = "",
-    launcher: Launcher = lambda start: start(),
+    launcher: Launcher = lambda start: start(()),
 ) -> AsyncIterator[Child]:
     """Start a command in a session of its own, out of reach of Ctrl-C, and kill it on leaving the block."""
-    arguments = ["/bin/sh", "-c", _WATCHED + redirections, "swarm", *command]
+    shell = ["/bin/sh", "-c", _WATCHED + redirections, "swarm"]
     process = launcher(
-        lambda: subprocess.Popen(
-            arguments, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr, cwd=cwd, env=env, start_new_session=True
+        lambda wrapper: subprocess.Popen(
+            [*shell, *wrapper, *command],
+            stdin=subprocess.PIPE,
+            stdout=stdout,
+            stderr=stderr,
+            cwd=cwd,
+            env=env,
+            start_new_session=True,
         )
     )
     child = Child(process)
@@ -83,7 +89,7 @@ async def run(
     *,
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
-    launcher: Launcher = lambda start: start(),
+    launcher: Launcher = lambda start: start(()),
 ) -> Finished:
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         async with child_process(

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from lean_project import seccomp
+from lean_project import bubblewrap, seccomp
 from lean_project.child import Launcher, Start
 from lean_project.lake import FileSetup
 
@@ -53,11 +53,14 @@ def confined(readable: Iterable[Path], scratch: Path) -> Launcher:
     paths = (*map(Path, SYSTEM_READABLE), *readable)
 
     def restrict_and_start(start: Start) -> subprocess.Popen[bytes]:
+        wrapper: list[str] = []
         if landlock_version():
             _restrict_files(paths, scratch)
+        elif program := bubblewrap.working_program():
+            wrapper = bubblewrap.wrapper(program, paths, scratch)
         if seccomp.is_available():
             seccomp.restrict_this_thread()
-        return start()
+        return start(wrapper)
 
     def launch(start: Start) -> subprocess.Popen[bytes]:
         # The kernel's restrictions bind one thread and its children, so a throwaway thread starts the process.
@@ -92,11 +95,19 @@ def landlock_version() -> int:
         return 0
 
 
+def means() -> list[str]:
+    """What confines a process on this system."""
+    files = (
+        f"Landlock (ABI {version})"
+        if (version := landlock_version())
+        else bubblewrap.working_program() and "bubblewrap"
+    )
+    return [each for each in (files, seccomp.is_available() and "seccomp") if each]
+
+
 def gaps() -> list[str]:
     """What elaborated code can still do on this system."""
-    found = []
-    if not landlock_version():
-        found.append("read and write your files")
-    if not seccomp.is_available():
-        found.append("reach the network")
-    return found
+    if not landlock_version() and bubblewrap.working_program():
+        return []
+    files = [] if landlock_version() else ["read and write your files"]
+    return files + ([] if seccomp.is_available() else ["reach the network"])

@@ -100,6 +100,6 @@ async def _program(toolchain: Toolchain, root: str, install: bool, report: Repor
 
 def _confinement() -> Finding:
     if gaps := confine.gaps():
-        advice = "verify strangers' files in a container, or on Linux 5.13 or later with Landlock enabled"
+        advice = "verify strangers' files in a container, or on Linux with Landlock enabled or bubblewrap installed"
         return Finding(State.NOTE, "confinement", f"code in a Lean file can {' and '.join(gaps)}; {advice}")
-    return Finding(State.OK, "confinement", f"Landlock (ABI {confine.landlock_version()}) and seccomp")
+    return Finding(State.OK, "confinement", " and ".join(confine.means()))
