@@ -8,6 +8,13 @@ agrees with a pattern elsewhere has a proof of the same proposition at each wild
 namespace Swarm.Judge
 open Lean Meta
 
+/-- The arguments that only say where in the file a term was written. What `panic!` gives does not depend on them. -/
+private def positions (env : Environment) (term : Expr) : List Nat :=
+  if (isLabeledSorry? term).isSome then [2]
+  else if term.isAppOf ``panicWithPos && env.isImportedConst ``panicWithPos then [3, 4]
+  else if term.isAppOf ``panicWithPosWithDecl && env.isImportedConst ``panicWithPosWithDecl then [4, 5]
+  else []
+
 /-- Locals keep their real types, since types with wildcards could not be inferred from. -/
 private partial def erase (term : Expr) : MonadCacheT ExprStructEq Expr MetaM Expr :=
   checkCache (ExprStructEq.mk term) fun _ => do
@@ -16,8 +23,7 @@ private partial def erase (term : Expr) : MonadCacheT ExprStructEq Expr MetaM Ex
     match term with
     | .app .. =>
       let arguments ← term.getAppArgs.mapM erase
-      -- The label of a `sorry` is its position in the file.
-      let arguments := if (isLabeledSorry? term).isSome then arguments.set! 2 wildcard else arguments
+      let arguments := (positions (← getEnv) term).foldl (·.setIfInBounds · wildcard) arguments
       return mkAppN (← erase term.getAppFn) arguments
     | .lam name type body info => return .lam name (← erase type) (← withLocalDecl name info type (under body)) info
     | .forallE name type body info =>
