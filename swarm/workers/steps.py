@@ -32,6 +32,7 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
     most: int = 3  # uses of the group on the way from a hole or lemma down to the goal
     repeat_cost: float = 0  # added for each such use
     supersedes: float = 0  # added to the goal's other moves if this one makes progress
+    huge: bool = False  # it may run on a goal with the trait `huge_power`, since it will not try to compute that
     retries: bool = False  # try again with more heartbeats after running out
 
 
@@ -79,5 +80,6 @@ def applicable(steps: Sequence[SkillStep], node: Node) -> list[SkillStep]:
         for entry in steps
         if traits.issuperset(entry.step.when)
         and traits.isdisjoint(entry.step.unless)
+        and (entry.step.huge or "huge_power" not in traits)
         and node.history.count(entry.group) < entry.step.most
     ]

@@ -107,3 +107,24 @@ def test_a_file_that_keeps_changing_gets_a_patch(attempt, tmp_path):
     result, text = attempt("example : 1 + 1 = 2 := sorry\n", Observer(on_event=save))
     assert text.startswith("example : 1 + 1 = 2 := sorry\n-- more\n") and not result.is_complete
     assert "+example : 1 + 1 = 2 := by" in (tmp_path / "File.lean.swarm.patch").read_text()
+
+
+def test_a_power_too_large_to_compute_is_named_instead(tmp_path):
+    (file := tmp_path / "A.lean").write_text(
+        "theorem a (x : Int) (h : x = 3 ^ 99999999999) : x > 0 := by sorry\n"
+        "theorem b : ∀ n : Nat, n = 2 ^ 2 ^ 40 + 1 → 1 < n := by sorry\n"
+        "theorem c : 7 ^ 7 ^ 30 % 10 = 7 := by sorry\n",
+        encoding="utf-8",
+    )
+    seen = []
+    assert prove(file, Settings(timeout=200), Observer(on_event=seen.append)).exit_status == 0
+    assert not [event for event in seen if isinstance(event, events.Attempted) and event.outcome == "lost"]
+
+
+def test_a_theorem_may_be_named_like_a_definition_that_it_unfolds(tmp_path):
+    (file := tmp_path / "A.lean").write_text(
+        "def Box.big (n : Nat) := 1 < n\ndef Box.Good (n : Nat) := 5 < n\n"
+        "theorem Box.Good.big (h : Box.Good n) : Box.big n := by sorry\n"
+    )
+    assert prove(file).exit_status == 0
+    assert "clear" not in file.read_text()

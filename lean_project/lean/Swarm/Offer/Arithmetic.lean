@@ -88,6 +88,36 @@ private def squares (survey : Survey) : Array String :=
     ((numbers.extract (index + 1)).filter (·.type == a.type)).flatMap fun b =>
       #[s!"sq_nonneg ({a.userName} - {b.userName})", s!"sq_nonneg ({a.userName} + {b.userName})"]
 
+private def hugeBits := 2 ^ 26
+
+/-- A power of numbers that `omega`, `grind` or the kernel would set about computing, with no way to stop them. -/
+private partial def isHuge (term : Expr) : Bool :=
+  match view term with
+  | .binary .pow _ base exponent =>
+    !term.hasFVar && !term.hasLooseBVars && (constant? term).isNone && match bits? term with
+      | some bits => bits > hugeBits
+      | none => (bits? base).any (· > 1) && (bits? exponent).isSome
+  | _ => false
+where
+  /-- About how long the value is. -/
+  bits? (term : Expr) : Option Nat :=
+    match constant? term, view term with
+    | some value, _ => some ((max value.num.natAbs value.den).log2 + 1)
+    | _, .binary .pow _ base exponent => return ((← bits? base) - 1) * (← integer? exponent).natAbs + 1
+    | _, .binary _ _ a b => return max (← bits? a) (← bits? b)
+    | _, _ => none
+
+/-- Names each huge power, and keeps only that it is positive. -/
+def hugePowers (survey : Survey) : MetaM Offer := do
+  let some power := (survey.inTarget ++ survey.inHypotheses).find? isHuge | return {}
+  let .binary _ domain base exponent := view power | return {}
+  let taken := (← visibleLocals).map (·.userName)
+  let text := s!"({bare (← argument base)} : {domain}) ^ {← argument exponent}"
+  let positive := s!"have {← freshName "hp" taken} : 0 < {text} := {domain}.pow_pos (by decide)"
+  let bound := if domain != .rat && (integer? base).any (· > 0) then #[positive] else #[]
+  let naming := lines (bound.push s!"generalize {text} = {← freshName "p" taken} at *")
+  return { traits := #["huge_power"], choices := #[{ kind := "huge_power", slots := [("naming", naming)] }] }
+
 def arithmetic (survey : Survey) : MetaM Offer := do
   let everywhere := survey.inTarget ++ survey.inHypotheses
   let isNumeric := everywhere.any fun term => (comparison? ((denied? term).getD term)).isSome || term.getAppArgs.any (·.isConstOf `Real)

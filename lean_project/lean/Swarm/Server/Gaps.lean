@@ -139,7 +139,9 @@ def findGaps (before : Frontend.Point) (text : FileMap) (stx : Syntax) (trees : 
     let mut seen : Array Expr := #[]
     for { context, goal, crowded } in sightings do
       let env := site.env.setExporting false
-      let scope := { site with before, currNamespace := context.currNamespace, base := base?.getD env : Scope }
+      let owner := if base?.isNone then context.parentDecl?.map privateToUserName else none
+      let options := owner.elim site.options (site.options.set declaringOption)
+      let scope := { site with before, options, currNamespace := context.currNamespace, base := base?.getD env : Scope }
       let result ← scope.run { env, ngen := context.ngen } context.mctx {} do
         match ← isolate scope (← goal) with
         | .ok named => return Except.ok (named, ← closedType named.goal.id)

@@ -47,9 +47,14 @@ def nameHypotheses (goal : MVarId) (tag : Name) : MetaM (MVarId × Array Name) :
     .syntheticOpaque
   return (named.mvarId!, names)
 
+/-- Holds the name of the declaration that a goal is in. In the file, any ending of that name is a recursive call. -/
+def declaringOption : Name := `swarm.declaring
+
 /-- How a proof in this scope can spell a constant. -/
-def spell (name : Name) : MetaM String :=
-  return toString ((← unresolveNameGlobalAvoidingLocals? name).getD (privateToUserName name))
+def spell (name : Name) : MetaM String := do
+  let declaring : Name := (← getOptions).get declaringOption .anonymous
+  let isFree (short : Name) : MetaM Bool := return !short.isSuffixOf declaring && (← resolveLocalName short).isNone
+  return toString ((← unresolveNameGlobal? name (filter := isFree)).getD (privateToUserName name))
 
 /-- A term on one line, or nothing if Lean leaves part of it out. -/
 def spellTerm (term : Expr) : MetaM (Option String) := do
