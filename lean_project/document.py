@@ -13,6 +13,7 @@ from typing import Protocol, TypeVar
 import anyio
 import msgspec
 
+from lean_project.definitions import HelperDefinition, HelperDefinitions, texts_in
 from lean_project.lake import FileSetup
 from lean_project.messages import Attempt, Broken, Command, Diagnostic, Elaborated, Gap, Goal, Opened, Stated
 from lean_project.server import LeanServer, Lost, Refused
@@ -86,6 +87,7 @@ class Document:
         self.commands: list[Command] = []
         self.holes: list[Hole] = []
         self.messages: list[Diagnostic] = []
+        self.definitions = HelperDefinitions()
         self.began = 0.0  # when Lean was given the file, by `time.monotonic`
         self._number = next(_NUMBERS)
         text, setup_json = source.text.decode(), msgspec.Raw(setup.setup_json)
@@ -161,6 +163,22 @@ class Document:
         self._remember(recipe, [stated.goal])
         return Helper(stated.name, stated.signature, stated.goal, stated.preamble)
 
+    async def define(self, hole: Hole, name: str, source: str) -> HelperDefinition | None:
+        """Add a `def`, `abbrev`, `inductive` or `structure` before the hole's command, unless `name` has another use.
+
+        Raises `BadStatement`.
+        """
+        if known := self.definitions.by_name.get(name):
+            return known if known.source == source and known.command.start <= hole.command.start else None
+        try:
+            text = await self.query(hole.gap.goals[0], "define", source, str | None)  # type: ignore[arg-type]
+        except (Lost, Refused) as error:
+            raise BadStatement(str(error)) from error
+        if text is None:
+            return None
+        self.definitions.by_name.setdefault(name, HelperDefinition(name, source, text, hole.command, hole.gap.goals[0]))
+        return await self.define(hole, name, source)  # another may have taken the name meanwhile
+
     async def negate(self, goal: Goal) -> Goal:
         """The goal `¬ ∀ …` whose proof refutes this one."""
         return await self.derive(goal, "negate")
@@ -190,9 +208,18 @@ class Document:
         return sum(not self._recipes[goal.id].is_saved_on(server) for goal in recipe.needs)
 
     async def _perform(self, recipe: Recipe, reply: type[T], seconds: float | None = None) -> T:
+        if self.definitions.by_name and recipe.needs:
+            texts = [*texts_in(recipe.params), *(goal.statement for goal in recipe.needs)]
+            needed = self.definitions.needed(texts, self._command_of(recipe.needs[0]))
+            recipe.params["definitions"] = [{"name": d.name, "text": d.text, "home": d.home.id} for d in needed]
         if self.dispatcher:
             return await self.dispatcher.perform(recipe, reply, seconds)
         return await self.perform_on(self.server, recipe, reply, seconds)
+
+    def _command_of(self, goal: Goal) -> Command:
+        while needs := self._recipes[goal.id].needs:
+            goal = needs[0]
+        return next(hole.command for hole in self.holes if any(each is goal for each in hole.gap.goals))
 
     async def perform_on(self, server: LeanServer, recipe: Recipe, reply: type[T], seconds: float | None) -> T:
         try:

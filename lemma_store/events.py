@@ -52,6 +52,16 @@ class NodeAdded(Event):
     signature: str = ""  # Of a lemma: what follows its name in `theorem`.
 
 
+class Defined(Event):
+    """A helper definition, which goes before the declaration `hole`."""
+
+    file: str
+    hole: str
+    name: str
+    source: str
+    by: str
+
+
 class RouteAdded(Event):
     route: int
     parent: int

@@ -33,6 +33,7 @@ class Lemma(Tagged, frozen=True, kw_only=True):
     script: str
     locals: tuple[str, ...] = ()  # the variables and hypotheses that the script starts with
     uses: tuple[Use, ...] = ()
+    helper_definitions: tuple[tuple[str, str], ...] = ()  # names and Lean text of those that its file did not have
     shape: str = ""  # like the key, but blind to what the definitions are called
     definitions: tuple[Definition, ...] = ()  # those in the statement
     spellings: tuple[Definition, ...] = ()  # as the statement and the script write them

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from lean_project.definitions import HelperDefinition
 from lean_project.document import DEFAULT_HEARTBEATS, Document, Helper, Hole
 from lean_project.messages import Attempt, Goal
 from lemma_store import events
@@ -99,6 +100,17 @@ class Board:
             equal = next((lemma for lemma in self.lemmas_for(near) if lemma.key == helper.goal.key), None)
             self._stated[asked] = equal or self._add_lemma(helper, near.hole, by)
         return self._stated[asked]
+
+    async def define(self, name: str, source: str, *, near: Node, by: str) -> bool:
+        """Add a helper definition, or merge it with an equal one. False if its name is taken. Raises `BadStatement`."""
+        is_new = name not in self.document.definitions.by_name
+        is_defined = await self.document.define(near.hole, name, source) is not None
+        if is_new and is_defined:
+            self.emit(events.Defined(self.plan.file, near.hole.name, name, source, by))
+        return is_defined
+
+    def definitions_for(self, near: Node, *texts: str) -> list[HelperDefinition]:
+        return self.document.definitions.needed(texts, near.hole.command)
 
     async def attempt(
         self,

@@ -47,7 +47,8 @@ def goal_results(board: Board, holes: Sequence[Hole], placed: Placed, started: f
 def _describe_fill(
     result: GoalResult, fill: Fill, nodes: Sequence[Node], declared: Sequence[Declaration], scripts: Scripts
 ) -> None:
-    result.proof, result.helpers = fill.script, [scripts.theorem(lemma) for lemma in fill.lemmas]
+    result.proof = fill.script
+    result.helpers = [*(definition.text for definition in fill.definitions), *map(scripts.theorem, fill.lemmas)]
     result.from_library = sum(node.origin is not None for node in (*nodes, *fill.lemmas))
     judge_goal(result, declared)
 

@@ -1,8 +1,10 @@
 """Puts the proofs of a plan into the text of its file, keeping only what the verdict passes."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from lean_project.definitions import HelperDefinition
 from lean_project.document import Hole
 from lean_project.layout import fill_edits, helpers_edit
 from lean_project.messages import Command
@@ -19,6 +21,7 @@ class Fill:
     hole: Hole
     script: str
     lemmas: tuple[Node, ...]  # each after those that it cites
+    definitions: tuple[HelperDefinition, ...]  # likewise
     cautious: bool = False
 
 
@@ -57,7 +60,9 @@ class Placer:
         if not nodes or not all(map(self.scripts.route, nodes)):
             return None
         script = self.scripts.for_gap([Case(node, node.goal) for node in nodes])
-        return Fill(hole, script, tuple(self.scripts.lemmas(*nodes)))
+        lemmas = self.scripts.lemmas(*nodes)
+        definitions = self._board.definitions_for(nodes[0], script, *map(self.scripts.theorem, lemmas))
+        return Fill(hole, script, tuple(lemmas), tuple(definitions))
 
     async def _in_context(self, fill: Fill) -> Fill:
         """Open with the tactics that make the goal in the file the one that was proved."""
@@ -71,12 +76,13 @@ class Placer:
         return plain or replace(fill, script="\n".join([*gap.recursion, fill.script]))
 
     def edits(self, fills: Sequence[Fill]) -> list[Edit]:
-        helpers: dict[Command, dict[Node, None]] = {}
-        for fill in fills:
-            for lemma in fill.lemmas:
-                helpers.setdefault(lemma.hole.command, {})[lemma] = None
+        helpers: dict[Command, list[str]] = defaultdict(list)
+        for definition in dict.fromkeys(definition for fill in fills for definition in fill.definitions):
+            helpers[definition.command].append(definition.text)
+        for lemma in dict.fromkeys(lemma for fill in fills for lemma in fill.lemmas):
+            helpers[lemma.hole.command].append(self.scripts.theorem(lemma))
         text = self._source.text
-        above = [helpers_edit(text, command, map(self.scripts.theorem, lemmas)) for command, lemmas in helpers.items()]
+        above = [helpers_edit(text, command, texts) for command, texts in helpers.items()]
         return above + fill_edits(text, [(fill.hole.gap, fill.script, fill.cautious) for fill in fills])
 
     async def _verdict(self, fills: Sequence[Fill]) -> Verdict:
@@ -87,8 +93,11 @@ class Placer:
         command, document, text = fill.hole.command, self._board.document, self._source.text
         known = sum(command.start <= error.start <= command.stop for error in document.errors)
         margin = " " * len(text[text.rfind(b"\n", 0, command.start) + 1 : command.start].decode())
-        for layout in (fill, replace(fill, cautious=True)):
-            [edit] = fill_edits(text, [(fill.hole.gap, fill.script, layout.cautious)])
+        # Inside `theorem Tree.size`, the word `size` is a recursive call, which it was not in the saved goal.
+        own = fill.hole.name.rpartition(".")[2]
+        unshadowed = [replace(fill, script=f"clear {own}\n{fill.script}")] if own in fill.script else []
+        for layout in (fill, replace(fill, cautious=True), *unshadowed):
+            [edit] = fill_edits(text, [(fill.hole.gap, layout.script, layout.cautious)])
             filled = text[command.start : edit.start].decode() + edit.text + text[edit.stop : command.stop].decode()
             whole = "\n\n".join([*map(self.scripts.theorem, fill.lemmas), margin + filled])
             try:
@@ -99,7 +108,7 @@ class Placer:
             errors = [message.text for message in messages if message.severity == "error"]
             if len(errors) <= known:
                 return layout
-            self._refused[fill.hole] = f"the proof that was found fails in place: {errors[0]}"
+            self._refused.setdefault(fill.hole, f"the proof that was found fails in place: {errors[0]}")
         return None
 
     async def _bisect(

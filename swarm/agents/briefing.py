@@ -58,8 +58,11 @@ def lemmas(frontier: Frontier, node: Node) -> str:
     visible = frontier.board.lemmas_for(node)
     proved = [headline(lemma) for lemma in visible if lemma.state == "proved"]
     false = [f"{headline(it)} {verdict(it)}" for it in visible if it.state == "refuted" and it in frontier.proposed]
+    defined = frontier.board.document.definitions.by_name.values()
     return joined(
-        listed("Proved lemmas, to cite by name:", proved[-LEMMAS:]), listed("Not to be used:", false[-LEMMAS:])
+        listed("Helper definitions:", [it.source for it in defined if it.command.start <= node.hole.command.start]),
+        listed("Proved lemmas, to cite by name:", proved[-LEMMAS:]),
+        listed("Not to be used:", false[-LEMMAS:]),
     )
 
 

@@ -9,7 +9,6 @@ class Prompts(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     plain: str
     outside: str
     rest: str
-    no_definitions: str
     keep_going: str
     truncated: str
     summarise: str

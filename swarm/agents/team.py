@@ -70,6 +70,9 @@ class Team:
                 self.is_paused = paused
             case events.Said(by="user"):
                 self.channels.post("the user", event.text, event.node, urgent=True)
+            case events.Defined(by=by, source=source):
+                others = [desk.name for desk in self.desks_at(frontier) if desk.name != by]
+                self.channels.tell(others, f"{by} added a helper definition:\n{source}")
             case events.Proved(node=number) | events.Refuted(node=number) | events.Dropped(node=number):
                 self._announce(frontier, frontier.board.plan.nodes[number])
 

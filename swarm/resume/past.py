@@ -43,6 +43,7 @@ class PastGoal:
 @dataclass
 class PastFile:
     goals: dict[str, PastGoal] = field(default_factory=lambda: defaultdict(PastGoal))
+    definitions: list[events.Defined] = field(default_factory=list)
     settled_lemmas: dict[PastLemma, None] = field(default_factory=dict)
     holes: dict[str, None] = field(default_factory=dict)  # by name
     first_digest: str = ""
@@ -96,6 +97,8 @@ class Past:
         match event:
             case events.NodeAdded():
                 self._add_node(event)
+            case events.Defined():
+                self.files[event.file].definitions.append(event)
             case events.RouteAdded():
                 parts = tuple(part if isinstance(part, str) else tuple(part) for part in event.parts)
                 lemmas = tuple(self._lemmas[number] for number in event.lemmas)

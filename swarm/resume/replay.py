@@ -4,6 +4,7 @@ import re
 import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 
 import anyio
 
@@ -60,6 +61,9 @@ class _Replay:
 
     async def proofs(self) -> None:
         homes = {root.name: root for root in reversed(self._roots)}
+        for each in self._past.definitions if self._roots else ():
+            with suppress(BadStatement):  # the file no longer has what it speaks of
+                await self._board.define(each.name, each.source, near=homes.get(each.hole, self._roots[0]), by=each.by)
         for lemma in self._past.settled_lemmas if self._roots else ():
             if node := await self._state(lemma, homes.get(lemma.hole, self._roots[0])):
                 await self._visit(node)

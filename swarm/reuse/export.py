@@ -94,6 +94,10 @@ def _theorems(library: Library, lemma: Lemma, at: Command, names: set[str]) -> I
     # A hole inside a definition has the definition's name, which is taken.
     cited[lemma.key][lemma.name.rpartition(".")[2] + ("" if at.theorem_name else "_goal")] = None
     for each in closure:
+        for name, source in each.helper_definitions:
+            if name not in names:
+                names.add(name)
+                yield Piece(source)
         for wanted in cited[each.key]:
             if f"{wanted} {each.key}" not in names:
                 options = (wanted, *(f"{wanted}_{number}" for number in range(2, len(names) + 3)))

@@ -102,7 +102,9 @@ class Keeper:
             if self._library.is_lasting:
                 self._undescribed.send_nowait(node)
         if script != self._kept[node].script:
-            self._kept[node] = replace(self._kept[node], script=script, uses=uses)
+            needed = self._board.definitions_for(node, self._kept[node].statement, script)
+            added = tuple((definition.name, definition.source) for definition in needed)
+            self._kept[node] = replace(self._kept[node], script=script, uses=uses, helper_definitions=added)
             self._library.add(self._kept[node])
 
     @cached_property

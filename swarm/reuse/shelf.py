@@ -133,8 +133,10 @@ class Shelf:
             "renames": renames or (),
         }
         try:
+            for name, source in lemma.helper_definitions:
+                await self._board.define(name, source, near=near, by=NAME)
             return await self._board.document.query(near.goal, "translate", params, str) or None
-        except (Lost, Refused):
+        except (Lost, Refused, BadStatement):
             return None
 
     @cached_property

@@ -5,9 +5,9 @@ from typing import Annotated
 from lean_project.reading import Part
 from swarm.agents.briefing import joined, lemmas, state
 from swarm.agents.desk import Desk
-from swarm.agents.prompts import PROMPTS
 from swarm.agents.showing import label, lean_message, one_line
 from swarm.plan import Node
+from swarm.tools.defining import add_definitions
 from swarm.tools.submission import SHARE, Submission
 from swarm.tools.toolbox import Refusal, about
 
@@ -18,19 +18,19 @@ TEST_ROUNDS = 2
 async def check(
     desk: Desk,
     code: Annotated[
-        str, about("Tactics for the goal, or whole theorems: helper lemmas, then the file's own by its name.")
+        str, about("Tactics for the goal, or whole declarations: helpers, then the file's theorem by its name.")
     ],
     goal: Goal = None,
 ) -> str:
     """Check Lean code, and keep what is accepted for everyone. Each `sorry` becomes a numbered goal, which symbolic
-    search tries at once. A lemma can be cited by name before it is proved."""
+    search tries at once. A lemma can be cited by name before it is proved. A helper `def` may come first."""
     submission = Submission(desk, desk.near(goal))
     parts = await submission.read(code)
     if any(part.kind == "script" for part in parts):
         desk.goal(goal)  # tactics alone do not say what they prove
     elif goal is None and (holes := [hole for part in parts for hole in _holes_named(submission, part)]):
         submission = Submission(desk, holes[0], submission.remarks)
-    _refuse_new_definitions(parts)
+    parts = await add_definitions(submission, code, parts)
     desk.focus = submission.target
     proofs = [(await _subject(submission, part), part) for part in parts]
     for node, part in proofs:
@@ -42,12 +42,6 @@ async def check(
     if submission.errors and (tagged := [part.name for part in parts if part.has_attributes]):
         submission.remarks.append(f"Attributes are dropped, so give `simp` or `grind` {', '.join(tagged)} by name.")
     return submission.report() or "There is no proof in this."
-
-
-def _refuse_new_definitions(parts: list[Part]) -> None:
-    new = {part.name for part in parts if part.kind == "definition" and not part.known}
-    if needed := sorted(new.intersection(name for part in parts for name in part.mentions)):
-        raise Refusal(PROMPTS.no_definitions.format(names=", ".join(needed)))
 
 
 def _holes_named(submission: Submission, part: Part) -> list[Node]:
@@ -68,9 +62,7 @@ async def _subject(submission: Submission, part: Part) -> Node | None:
             raise Refusal(f"`{part.name}` has several holes. Send tactics for each: {', '.join(map(label, named))}.")
         return named[0] if named else await submission.state(part.name, part.signature, part.script)
     if part.kind == "other":
-        submission.remarks.append(f"Ignored, as only theorems are read: {one_line(part.name)[:80]}")
-    elif not part.known:
-        submission.remarks.append(f"Ignored `{part.name}`: no definition can be added, so state it inline.")
+        submission.remarks.append(f"Ignored, as only theorems and definitions are read: {one_line(part.name)[:80]}")
     return None
 
 

@@ -1,21 +1,9 @@
 """The tools in process, on the real Lean."""
 
-from contextlib import asynccontextmanager, closing
-
 import msgspec
-import pytest
 
-from lean_project.source import Source
 from lemma_store import events
-from swarm.agents.desk import Desk
-from swarm.agents.experience import Experience
-from swarm.agents.frontier import Frontier
-from swarm.agents.team import Team
-from swarm.api import Observer, open_run
-from swarm.selection import Target
-from swarm.settings import Settings
 from swarm.tools.catalogue import TOOLS, team_tools
-from swarm.workbench import open_workbench
 from tests.agents.problem import (
     APPEND,
     BY_APPEND,
@@ -24,50 +12,12 @@ from tests.agents.problem import (
     DEFINITIONS,
     MAIN,
     MIRROR,
-    PROBLEM,
     SKETCH,
     STATEMENT,
     TWICE,
     WHOLE,
     number,
 )
-
-
-class Room:
-    def __init__(self, team, bench, seen):
-        self.team, self.bench, self.seen = team, bench, seen
-
-    def agent(self, name):
-        desk = Desk(self.team, name, team_tools(self.team))
-
-        async def use(tool, /, **arguments):
-            return (await desk.call(tool, arguments)).text
-
-        return use
-
-    async def statuses(self):
-        result, _ = await self.bench.finish()
-        return [goal.status for goal in result.goals]
-
-
-@pytest.fixture
-def room(tmp_path):
-    @asynccontextmanager
-    async def opened(text=PROBLEM, **settings):
-        path, seen = tmp_path / "Problem.lean", []
-        path.write_text(text)
-        settings = Settings(**{"symbolic": False, "polish": False, "workers": 1, **settings})
-        async with (
-            open_run("mcp", [Target(path)], settings, Observer(on_event=seen.append)) as (run, _),
-            open_workbench(run, Target(path), Source.read(path)) as bench,
-            bench.coordinator.searching(),  # on nothing but what the agents ask for
-        ):
-            with closing(Experience(run.adapter, run.library.database.path)) as experience:
-                team = Team(run, experience)
-                team.add(Frontier(bench.board, bench.coordinator, bench.roots, team.policy))
-                yield Room(team, bench, seen)
-
-    return opened
 
 
 def test_the_tools_have_their_contracted_names():
@@ -80,7 +30,7 @@ async def test_a_whole_file_from_a_model_is_read_as_lemmas_and_a_proof(room):
         ann = here.agent("ann")
         reply = await ann("check", code=f"import Mathlib\nopen Nat in\n{DEFINITIONS}\ndef extra := 1\n{WHOLE}")
         assert reply.count("is proved") == 4
-        assert "Ignored `extra`" in reply
+        assert "Defined `extra`" in reply
         assert "mirror`" not in reply
         assert await here.statuses() == ["proved"]
 
@@ -162,7 +112,6 @@ async def test_common_habits_of_models_cost_no_more_than_the_step_they_are_in(ro
         assert "Attributes are dropped" in reply
         assert "[ematch]" not in reply
         assert "prove just:" in reply
-        assert "no definition can be added (size)" in await check("def size := 1\ntheorem a8 : size = 1 := rfl")
 
 
 async def test_no_sorry_is_left_where_no_goal_reached_it(room):
@@ -201,7 +150,7 @@ async def test_steps_lead_from_goal_to_goal_and_prove_the_first(room):
 async def test_cheats_and_mistakes_get_their_cause_and_prove_nothing(room, tmp_path):
     cases = {
         "theorem total_all : True := trivial": "FAILED",
-        f"axiom oracle : False\n{STATEMENT} := oracle.elim": "no definition can be added",
+        f"axiom oracle : False\n{STATEMENT} := oracle.elim": "no `axiom` can be added",
         "native_decide": "not allowed",
         f'run_tac IO.FS.writeFile "{tmp_path}/ran" ""': "",
         "exact total_all xs ys": "cannot cite itself",
@@ -264,3 +213,9 @@ async def test_notes_outlast_a_run_unless_there_is_no_library(room):
         assert "stronger invariant" in await here.agent("bob")("recall", query="zebras")
     async with room(use_library=False) as here:
         assert "stronger invariant" not in await here.agent("bob")("recall", query="zebras")
+
+
+async def test_a_name_that_the_theorem_itself_hides_still_works_in_place(room):
+    async with room("def Box.big := True\ntheorem Box.Good.big : Box.big := by\n  sorry\n") as here:
+        assert "is proved" in await here.agent("ann")("check", code="simp only [big]")
+        assert await here.statuses() == ["proved"]

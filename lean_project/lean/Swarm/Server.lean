@@ -25,6 +25,7 @@ def describe : Methods.Describe := fun document scope survey => do
     Offer.definitions,
     Offer.induction,
     Offer.arithmetic,
+    Offer.hugePowers,
     Loop.offer,
     Offer.theorems document.theorems scope.before.state.env isUnproved]
   -- A goal too odd for one part is still worth the others.
@@ -36,6 +37,7 @@ def methods : List (String × (Request → IO Json)) := Reuse.methods ++ [
   ("forget", Methods.forget),
   ("run", Methods.run describe),
   ("state", Methods.state describe),
+  ("define", Methods.define),
   ("negate", Methods.negate describe),
   ("loop_goal", Methods.derive describe Loop.derived),
   ("loop_statement", Loop.statementText),

@@ -54,31 +54,34 @@ private def isNotation (kind : Name) : Bool :=
   | _ => false
 
 /-- Why the syntax is refused, if it is. -/
-partial def objection (env : Environment) (stx : Syntax) (parent : Name := .anonymous) : Option String :=
+partial def objection (env : Environment) (keywords : List String) (stx : Syntax) (parent : Name := .anonymous) : Option String :=
   match stx with
   | .atom _ value =>
     let word := String.ofList (value.toList.filter fun c => !c.isWhitespace)
     let isTrusted := isNotation parent || (env.contains parent && isOwn env parent)
-    if !word.any Char.isAlpha || allowedWords.contains word || isTrusted then none
+    if !word.any Char.isAlpha || allowedWords.contains word || keywords.contains word || isTrusted then none
     else s!"`{word}` is not allowed in a proof"
   | .ident _ _ name _ => if refusedNames.contains name then s!"`{name}` is not allowed in a proof" else none
   | .node _ kind parts =>
     if [strLitKind, charLitKind, numLitKind, scientificLitKind, nameLitKind, interpolatedStrLitKind].contains kind then none
+    -- One on a `let rec` or a `where` function could register it as a parser or an elaborator.
+    else if kind == ``Parser.Term.attributes then "attributes are not allowed in a proof"
     else if stx[0].getAtomVal == "set_option" && !allowedOptions.contains stx[1].getId then
       s!"a proof may set only the options {allowedOptions}"
     else
       let isList := kind == nullKind || kind == groupKind || kind.getRoot == `token
-      parts.findSome? (objection env · (if isList then parent else kind))
+      parts.findSome? (objection env keywords · (if isList then parent else kind))
   | .missing => none
 
-/-- Parses all of `text` as a candidate. -/
-def parse (env : Environment) (options : Options) (parser : Parser.ParserFn) (text : String) : Except String Syntax := do
+/-- Parses all of `text` as a candidate, which may use the `keywords` too. -/
+def parse (env : Environment) (options : Options) (parser : Parser.ParserFn) (text : String) (keywords : List String := []) :
+    Except String Syntax := do
   let input := Parser.mkInputContext text "proof"
   let state := (Parser.andthenFn Parser.whitespace parser).run input { env, options } (Parser.getTokenTable env) (Parser.mkParserState text)
   if state.hasError || !state.allErrors.isEmpty then throw (state.toErrorMsg input)
   unless input.atEnd state.pos do throw ((state.mkError "end of input").toErrorMsg input)
   let stx := state.stxStack.back
-  if let some reason := objection env stx then throw reason
+  if let some reason := objection env keywords stx then throw reason
   return stx
 
 end Swarm.Guard

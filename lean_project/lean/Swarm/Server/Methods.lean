@@ -121,6 +121,10 @@ def state (describe : Describe) (request : Request) : IO Json := do
     name: $(stated.name), signature: $(stated.signature), preamble: $(stated.preamble),
     goal: $(← publish describe workspace limits save stated.goal (whole := true)) }
 
+def define (request : Request) : IO Json := do
+  let (workspace, near) := (← request.workspace, ← request.goal)
+  return toJson (← defineHelper workspace.document near.scope (← request.get "params") request.cancel)
+
 def negate (describe : Describe) (request : Request) : IO Json := do
   let (goal, limits) := (← request.goal, ← request.limits)
   let negation ← goal.run limits fun _ => Swarm.negate goal

@@ -10,8 +10,9 @@ structure Part where
   kind : String
   name : String := ""
   signature : String := ""
+  /-- The proof, or a definition without its modifiers. -/
   script : String := ""
-  /-- The file already has something of this name. -/
+  /-- The file, or an import from outside Lean's core, already has something of this name. -/
   known : Bool := false
   /-- The identifiers of the proof. -/
   mentions : Array String := #[]
@@ -49,7 +50,7 @@ private partial def mentions (stx : Syntax) : Array String :=
 
 /-- Models write `lemma` whether or not the file has Mathlib. -/
 private def theoremHead : Parser :=
-  Command.declModifiers false >> (symbol "theorem" <|> symbol "lemma" <|> symbol "example")
+  atomic (Command.declModifiers false >> (symbol "theorem" <|> symbol "lemma" <|> symbol "example"))
 
 private def theoremWith (value : Parser) : Parser :=
   node `theorem (theoremHead >> withPosition (optional Command.declId) >> Command.declSig >> value)
@@ -81,7 +82,8 @@ private def Reader.resume (reader : Reader) (after : String.Pos.Raw) : String.Po
 
 private def Reader.knows (reader : Reader) (name : Name) : Bool :=
   let { env, options, currNamespace, openDecls, .. } := reader.context
-  (ResolveName.resolveGlobalName env options currNamespace openDecls name).any (·.2.isEmpty)
+  (ResolveName.resolveGlobalName env options currNamespace openDecls name).any fun (found, fields) =>
+    fields.isEmpty && !(moduleOf? env found).any isCoreModule
 
 private partial def Reader.commands (reader : Reader) (start : String.Pos.Raw) : Except Failure (List Part) := do
   if (reader.parse Parser.eoi start).isOk then return []
@@ -107,7 +109,7 @@ private partial def Reader.commands (reader : Reader) (start : String.Pos.Raw) :
         kind := "theorem", signature := source reader.text stx[3], error, mentions := mentions stx[3] ++ mentions stx[4]
         script := if error.isEmpty then ofValue reader.text stx[4] else "sorry"
         hasAttributes := (stx[0].find? (·.isOfKind ``Term.attributes)).isSome }
-    else if stx.isOfKind ``Command.declaration then { part with kind := "definition" }
+    else if stx.isOfKind ``Command.declaration then { part with kind := "definition", script := atMargin reader.text stx[1], mentions := mentions stx[1] }
     else { part with name := source reader.text stx }
   return part :: (← reader.commands next)
 
@@ -158,18 +160,18 @@ def read (params : Json) (_ : MVarId) : MetaM Json := do
   | .ok parts => return json% { parts: $parts, unknown: $unknown }
   | .error failure => return json% { error: $(failure.message) }
 
-private partial def identifiers (stx : Syntax) : Array Syntax :=
-  if stx.isIdent then #[stx] else if stx.isOfKind choiceKind then identifiers stx[0] else stx.getArgs.flatMap identifiers
-
-/-- A script with each helper under the name that the plan gave it. -/
+/-- Code with each helper under the name that the plan gave it. It goes by tokens, so the code need not parse. -/
 def rename (params : Json) (_ : MVarId) : MetaM Json := do
   let text : String ← ofExcept (params.getObjValAs? String "script")
   let names : List (String × String) ← ofExcept (params.getObjValAs? _ "names")
-  let .ok stx := Guard.parse (← getEnv) (← getOptions) Tactic.tacticSeq.fn text | return toJson text
-  let mut (result, done) := ("", (0 : String.Pos.Raw))
-  for identifier in identifiers stx do
-    let some start := identifier.getPos? | continue
-    let written := source text.toFileMap identifier
+  let (input, env) := (mkInputContext text "code", ← getEnv)
+  let mut (result, done, position) := ("", (0 : String.Pos.Raw), (0 : String.Pos.Raw))
+  while !input.atEnd position do
+    let state := (andthenFn whitespace (tokenFn [])).run input { env, options := {} } (getTokenTable env) ((mkParserState text).setPos position)
+    position := if state.pos > position then state.pos else position.next text
+    let some token := if state.hasError then none else some state.stxStack.back | continue
+    let (true, some start) := (token.isIdent, token.getPos?) | continue
+    let written := String.Pos.Raw.extract text start (token.getTailPos?.getD start)
     let some (old, new) := names.find? fun (old, _) => written == old || written.startsWith (old ++ ".") | continue
     result := result ++ String.Pos.Raw.extract text done start ++ new
     done := ⟨start.byteIdx + old.utf8ByteSize⟩

@@ -1,3 +1,4 @@
+import Swarm.Server.Definition
 import Swarm.Server.Statement
 import Std.Sync.Mutex
 
@@ -30,9 +31,17 @@ def Request.workspace (request : Request) : IO Workspace := do
     | throw (IO.userError "the document is not open")
   return workspace
 
+def Workspace.goal (workspace : Workspace) (id : String) : IO Goal := do
+  let some goal := (← workspace.goals.get)[id]? | throw (IO.userError "the goal is not saved")
+  return goal
+
+/-- With the helper definitions that the request names. The goal keeps them, since they are slow to elaborate. -/
 def Request.goal (request : Request) : IO Goal := do
-  let some goal := (← (← request.workspace).goals.get)[(← request.get "goal" : String)]?
-    | throw (IO.userError "the goal is not saved")
+  let (workspace, id) := (← request.workspace, ← request.get "goal")
+  let mut goal ← workspace.goal id
+  for definition in (← request.get "definitions" : Option (Array HelperDefinition)).getD #[] do
+    goal ← goal.withDefinition (← workspace.goal definition.home).scope definition request.cancel
+    workspace.goals.modify (·.insert id goal)
   return goal
 
 def Request.limits (request : Request) : IO Limits :=
