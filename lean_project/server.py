@@ -97,14 +97,18 @@ class LeanServer:
     async def request(self, method: str, params: Mapping[str, object], reply: type[T]) -> T:
         channel = await self.start()
         number, pending = next(self._ids), _Pending()
-        self._pending[number] = pending
+        self._pending[number], is_sent = pending, False
         try:
             await channel.send(msgspec.json.encode({"id": number, "method": method, "params": params}))
+            is_sent = True
             await pending.answered.wait()
         except ChannelClosed:
             await pending.answered.wait()
         except anyio.get_cancelled_exc_class():
-            pending.abandoned_at = time.monotonic()
+            if is_sent:
+                pending.abandoned_at = time.monotonic()
+            else:  # no answer will come, and that must not pass for a tactic that Lean cannot stop
+                self._pending.pop(number, None)
             self._send_soon(channel, {"cancel": number})
             raise
         if pending.reply is None:

@@ -139,3 +139,14 @@ async def test_a_server_past_its_memory_limit_is_stopped(opened, monkeypatch):
         (await document.server.start()).memory_limit = 0
         attempt = await document.run(last_goal(document), "hang")
         assert attempt.outcome == "lost" and "memory" in attempt.error
+
+
+async def test_a_request_that_is_cancelled_before_it_is_sent_costs_no_restart(opened, monkeypatch):
+    monkeypatch.setattr(server, "GRACE_SECONDS", 0)
+    async with opened(UNRULY) as document:
+        generation = document.server.generation
+        with anyio.CancelScope() as scope:
+            scope.cancel()
+            await document.run(last_goal(document), "rfl")
+        await anyio.sleep(2 * server.WATCH_SECONDS)
+        assert document.server.generation == generation
