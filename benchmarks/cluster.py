@@ -13,23 +13,12 @@ from dataclasses import dataclass
 
 import psutil
 
-from benchmarks.timing import scratch
+from benchmarks.timing import HARD, scratch
 from lemma_store import events
 from swarm import api
 from swarm.settings import Settings
 
 TARGET = 0.85
-# True, out of reach, and full of short attempts, which are the hardest on a cluster.
-HARD = """\
-def step (n : Nat) : Nat := if n % 2 = 0 then n / 2 else 3 * n + 1
-def steps : Nat → Nat → List Nat
-  | 0, _ => []
-  | k + 1, n => n :: steps k (step n)
-def occurs (x : Nat) : List Nat → Bool
-  | [] => false
-  | y :: ys => x == y || occurs x ys
-theorem hard (n m : Nat) (xs : List Nat) : ∃ k, occurs 1 (xs ++ steps (k + m) (n + 1)) = true := sorry
-"""
 
 
 def cpu_seconds():
@@ -53,10 +42,10 @@ class Meter:
             self.last = self.last or (time.monotonic(), *cpu_seconds())
 
 
-def measure(folder, ray, heartbeats, workers):
+def measure(ray, heartbeats, workers):
     meter, began = Meter(), time.monotonic()
     settings = Settings(ray=ray, heartbeats=heartbeats, timeout=3600, workers=workers)
-    api.bench(folder / "Hard.lean", settings, api.Observer(on_event=meter.notice))
+    api.bench(HARD, settings, api.Observer(on_event=meter.notice))
     wall, cpu, own = (after - before for before, after in zip(meter.first, meter.last, strict=True))
     print(
         f"{'Ray' if ray else 'plain':6}{meter.attempts:6} attempts in {wall:5.1f} s and {cpu:5.1f} s of CPU, the"
@@ -67,9 +56,8 @@ def measure(folder, ray, heartbeats, workers):
 
 
 def main(heartbeats=100_000, pairs=3, workers=None):
-    with scratch() as folder:
-        (folder / "Hard.lean").write_text(HARD, encoding="utf-8")
-        runs = [[measure(folder, ray, heartbeats, workers) for ray in ("local", None)] for _ in range(pairs)]
+    with scratch():
+        runs = [[measure(ray, heartbeats, workers) for ray in ("local", None)] for _ in range(pairs)]
     wall, cpu = (statistics.median(ray[side] / plain[side] for ray, plain in runs) for side in (0, 1))
     print(f"Ray does {wall:.0%} of the work a second, and {cpu:.0%} for a second of CPU (target {TARGET:.0%})")
 

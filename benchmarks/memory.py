@@ -5,25 +5,11 @@ import time
 from contextlib import suppress
 
 import psutil
-from timing import SWARM, scratch
-
-# True, rich in inductions and lemmas, and out of reach.
-HARD = """\
-def step (n : Nat) : Nat := if n % 2 = 0 then n / 2 else 3 * n + 1
-def steps : Nat → Nat → List Nat
-  | 0, _ => []
-  | k + 1, n => n :: steps k (step n)
-def occurs (x : Nat) : List Nat → Bool
-  | [] => false
-  | y :: ys => x == y || occurs x ys
-theorem hard (n m : Nat) (xs : List Nat) : ∃ k, occurs 1 (xs ++ steps (k + m) (n + 1)) = true := by
-  sorry
-"""
+from timing import HARD, SWARM, scratch
 
 
 def samples(folder, seconds, *options):
-    (folder / "Hard.lean").write_text(HARD, encoding="utf-8")
-    command = [*SWARM, "bench", "Hard.lean", "--timeout", str(seconds), *options]
+    command = [*SWARM, "bench", HARD, "--timeout", str(seconds), *options]
     found = []
     with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         while run.poll() is None:

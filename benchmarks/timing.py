@@ -16,6 +16,7 @@ from lean_project.toolchain import find_toolchain
 
 SWARM = [sys.executable, "-m", "swarm"]
 EXAMPLES = Path(__file__).parent.parent / "examples"
+HARD = Path(__file__).parent.absolute() / "Hard.lean"
 
 
 @cache
