@@ -131,6 +131,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.usage = self.server.usage[0], min(self.server.usage[1], limit)
             parts = ["half a rep"] if reply is CUT else reply if isinstance(reply, list) else [reply]
             events = self._chat(parts) if self.path.endswith("/chat/completions") else self._responses(parts, body)
+            if "prompt" in body:  # the Completions API
+                events = [{"choices": [{"text": parts[0]}]}, {"choices": [{"text": "", "finish_reason": "stop"}]}]
             events = list(events)[: 1 if reply is CUT else None]
             self._answer(200, "text/event-stream", "".join(f"data: {json.dumps(event)}\n\n" for event in events))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from adapters.policy.tree import Tokens, Tree
+from adapters.policy.tree import Tree
 
 CACHE_BYTES = 2**30
 # Plain stacks of attention layers with rotary positions, which take any mask.
@@ -16,27 +16,29 @@ ARCHITECTURES = ("llama", "mistral", "qwen2", "qwen3")
 class Decoder:
     def __init__(self, stack: Any, frozen: int) -> None:
         self._stack, self._frozen = stack, frozen
-        self._below: OrderedDict[tuple[Tokens, Tokens], torch.Tensor] = OrderedDict()
+        self._below: OrderedDict[Tree, torch.Tensor] = OrderedDict()
         self._bytes = 0
 
     def __call__(self, trees: Sequence[Tree]) -> torch.Tensor:
         """The last hidden states, padded on the right."""
-        rows = [self._lower(tree) for tree in trees]
+        with torch.no_grad():
+            rows = self._lower(trees)
         return self._run(slice(self._frozen, None), self._stack.norm, rows, trees)
 
-    def _lower(self, tree: Tree) -> torch.Tensor:
-        key = tree.tokens, tree.parents
-        if key not in self._below:
-            with torch.no_grad():
-                row = self._stack.embed_tokens(torch.tensor(tree.tokens, device=self._stack.device))
-                if not self._frozen:
-                    return row
-                self._below[key] = self._run(slice(self._frozen), torch.nn.Identity(), [row], [tree])[0]
-            self._bytes += self._below[key].nbytes
-        self._below.move_to_end(key)
-        while self._bytes > CACHE_BYTES and len(self._below) > 1:
+    def _lower(self, trees: Sequence[Tree]) -> list[torch.Tensor]:
+        new = [tree for tree in dict.fromkeys(trees) if tree not in self._below]
+        rows = [self._stack.embed_tokens(torch.tensor(tree.tokens, device=self._stack.device)) for tree in new]
+        if new and self._frozen:
+            padded = self._run(slice(self._frozen), torch.nn.Identity(), rows, new)
+            rows = [row[: len(tree.tokens)].clone() for tree, row in zip(new, padded, strict=True)]
+        self._below.update(zip(new, rows, strict=True))
+        self._bytes += sum(row.nbytes for row in rows)
+        for tree in trees:
+            self._below.move_to_end(tree)
+        found = [self._below[tree] for tree in trees]
+        while self._bytes > CACHE_BYTES:
             self._bytes -= self._below.popitem(last=False)[1].nbytes
-        return self._below[key]
+        return found
 
     def _run(self, part: slice, norm: Any, rows: Sequence[torch.Tensor], trees: Sequence[Tree]) -> torch.Tensor:
         states = torch.nn.utils.rnn.pad_sequence(list(rows), batch_first=True)

@@ -19,7 +19,7 @@ from adapters.policy.turns import Question, completion
 from adapters.policy.weights import TENSORS
 
 PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
-REMEMBERED = 20_000  # situations
+REMEMBERED, AT_ONCE = 20_000, 16  # situations
 
 
 def device() -> torch.device:
@@ -48,7 +48,9 @@ class Network:
         self._untrained = {name: tensor.clone() for name, tensor in peft.get_peft_model_state_dict(self.model).items()}
         self._decoder, self._head = Decoder(base.model, frozen), base.lm_head
         self._tree = lru_cache(REMEMBERED)(self._lay_out)
-        self._logits = lru_cache(REMEMBERED)(self._evaluate)
+        self._tokenizing = threading.Lock()
+        self._logits: dict[tuple[Path | None, Tree], torch.Tensor] = {}
+        self._waiting: set[tuple[Path | None, Tree]] = set()
 
     def use(self, weights: Path | None) -> None:
         if weights == self.holds:
@@ -64,9 +66,16 @@ class Network:
 
     def chances(self, weights: Path | None, question: Question) -> dict[str, float]:
         """The log-probability of each offer, when nothing else can be sampled."""
-        with self.lock:
-            logits = self._logits(weights, question.prompt, question.menu)
-            scores = _restricted(self._tree(question.prompt, question.menu), logits, question).tolist()
+        with self._tokenizing:
+            tree = self._tree(question.prompt, question.menu)
+        if (logits := self._logits.get((weights, tree))) is None:
+            self._waiting.add((weights, tree))
+            with self.lock:
+                self._waiting.discard((weights, tree))
+                if (weights, tree) not in self._logits:
+                    self._evaluate(weights, tree)
+                logits = self._logits[weights, tree]
+        scores = _restricted(tree, logits, question).tolist()
         return {action: score for action, score in zip(question.menu, scores, strict=True) if action in question.offers}
 
     def score(self, questions: Sequence[Question], restricted: bool) -> list[torch.Tensor]:
@@ -104,11 +113,17 @@ class Network:
         actions = self.tokenizer(list(map(completion, menu)), add_special_tokens=False, split_special_tokens=True)
         return Tree.of(self.tokenizer(prompt, split_special_tokens=True).input_ids, actions.input_ids)
 
-    def _evaluate(self, weights: Path | None, prompt: str, menu: tuple[str, ...]) -> torch.Tensor:
+    def _evaluate(self, weights: Path | None, tree: Tree) -> None:
+        """Along with the situations of about its length that other threads wait for."""
+        others = {other for asked, other in self._waiting.copy() if asked == weights and other != tree}
+        alike = [other for other in others if abs(len(other.tokens) - len(tree.tokens)) <= len(tree.tokens) / 4]
+        trees = [tree, *(other for other in alike if (weights, other) not in self._logits)][:AT_ONCE]
+        if len(self._logits) > REMEMBERED:
+            self._logits.clear()
         self.use(weights)
-        tree = self._tree(prompt, menu)
         with torch.no_grad():
-            return self._edge_logits(tree, self._decoder([tree])[0][_column(tree, 0)])
+            for each, states in zip(trees, self._decoder(trees), strict=True):
+                self._logits[weights, each] = self._edge_logits(each, states[_column(each, 0)])
 
     def _edge_logits(self, tree: Tree, states: torch.Tensor) -> torch.Tensor:
         return (states.float() * self._head.weight[_column(tree, 1)].float()).sum(-1).cpu()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
+import anyio
 from msgspec.structs import replace
 
 from adapters.adapter import COORDINATION, Adapter
@@ -13,7 +14,7 @@ from adapters.errors import InfrastructureError
 from adapters.policy.card import Card, card_of
 from adapters.policy.players import NetworkPlayer, RandomPlayer
 from adapters.policy.school import School
-from adapters.policy.turns import Chooser, Turn
+from adapters.policy.turns import Chooser, Question, Turn
 from adapters.tasks import Domain, Task, Trace
 from lean_project.errors import EnvironmentFailure
 from lean_project.server import Lost
@@ -26,6 +27,7 @@ from swarm.training.proving import KernelJudge, Proving, check_adapter, outcome
 from swarm.training.traces import moves_of
 from swarm.workbench import Workbench
 
+EPISODES_AT_ONCE = 16
 EXPERT_ACTIONS = 100  # a long proof is worth imitating too
 
 
@@ -34,12 +36,17 @@ class Arena:
     proving: Proving
     school: School
     known: Proofs  # from earlier runs
+    workers: anyio.Semaphore  # one is held for all but the wait for the model, which takes many episodes at once
 
     @property
     def domain(self) -> Domain:
         return Domain(self, KernelJudge(), _check)
 
     async def act(self, adapter: Adapter, task: Task, seed: int, meter: Meter) -> Trace:
+        async with self.workers:
+            return await self._act(adapter, task, seed, meter)
+
+    async def _act(self, adapter: Adapter, task: Task, seed: int, meter: Meter) -> Trace:
         card = own if (own := card_of(adapter)).model else self.school.card
         # Two harnesses get the same draws, which makes their comparison sharper.
         chance = random.Random(f"{seed} {task.fingerprint} {card.weights}")
@@ -77,7 +84,22 @@ class Arena:
         if card.player == "random":
             return RandomPlayer(chance)
         weights = self.school.weights.path(card.weights)
-        return NetworkPlayer(await self.school.network(), weights, chance if card.player == "sampled" else None)
+        player = NetworkPlayer(await self.school.network(), weights, chance if card.player == "sampled" else None)
+        return _Yielding(player, self.workers)
+
+
+@dataclass(frozen=True)
+class _Yielding:
+    player: Chooser
+    workers: anyio.Semaphore
+
+    async def choose(self, question: Question) -> str | None:
+        self.workers.release()
+        try:
+            return await self.player.choose(question)
+        finally:
+            with anyio.CancelScope(shield=True):
+                await self.workers.acquire()
 
 
 async def _trace(bench: Workbench, record: Sequence[events.Event], turns: Sequence[Turn]) -> Trace:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import anyio
+
 from adapters.policy.methods import DEFAULTS, PolicyEvolver, load_policy_method, starting_card
 from adapters.policy.school import School
 from adapters.policy.weights import Weights, require_extra
@@ -13,7 +15,7 @@ from lemma_store import events
 from lemma_store.journal import Journal
 from swarm.find_adapter import adapter_folder, find_adapter
 from swarm.home import runs_folder
-from swarm.policy.arena import Arena
+from swarm.policy.arena import EPISODES_AT_ONCE, Arena
 from swarm.policy.expert import proofs_in
 from swarm.training.options import TrainOptions
 from swarm.training.proving import Proving
@@ -33,7 +35,8 @@ class PolicyTraining:
         for run in self.runs:
             with Journal.open(runs_folder(), run) as journal:
                 known |= proofs_in(journal.read_only(events.NodeAdded, events.RouteAdded, events.Proved))
-        return replace(usual, domain=Arena(usual.domain.actor, self.evolver.school, known).domain)
+        arena = Arena(usual.domain.actor, self.evolver.school, known, anyio.Semaphore(usual.workers))
+        return replace(usual, domain=arena.domain, workers=max(usual.workers, EPISODES_AT_ONCE))
 
 
 def prepare(options: TrainOptions, say: Callable[[str], None]) -> PolicyTraining:
