@@ -35,7 +35,7 @@ from swarm.training.invention import VOCABULARY, as_toml
 from swarm.training.options import SubjectOptions
 from swarm.training.proving import open_proving
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 EXPERT_HEARTBEATS = 2000
 RANDOM_EPISODES = 2  # of each task; a model plays one, and takes its likeliest actions
 # An arm: the arm that it starts from, its method, and its settings over the preset.
