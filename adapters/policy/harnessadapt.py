@@ -64,7 +64,8 @@ class HarnessAdapt(PolicySettings, frozen=True):
     def _shown(self, rollouts: Sequence[Rollout]) -> Sequence[Rollout]:
         if self.evidence == "strong":
             solved = groups([rollout for rollout in rollouts if not rollout.failed])
-            return [min(group, key=lambda rollout: len(rollout.trace.turns)) for group in solved]
+            least = [min(len(rollout.trace.turns) for rollout in group) for group in solved]
+            return [r for group, n in zip(solved, least, strict=True) for r in group if len(r.trace.turns) == n]
         if self.teacher == "policy":
             return [group[0] for group in groups(rollouts) if not pass_rate(group)]
         return rollouts

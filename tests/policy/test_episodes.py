@@ -2,6 +2,7 @@
 
 import json
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from adapters.policy.card import Card, card_edit
 from lemma_store import events
 from swarm.api import Observer, prove
 from swarm.cli.dataset import dataset
+from swarm.find_adapter import find_adapter
 from swarm.lab.client import open_lab
 from swarm.lab.policy import LabPolicy
 from swarm.policy.episode import Episode, Field
@@ -19,11 +21,7 @@ from swarm.training.options import SubjectOptions
 from swarm.training.proving import open_proving, outcome
 from tests.scripted_model import Failure, ScriptedModel
 
-ONTO = """def count : Nat → Nat → Nat
-  | 0, done => done
-  | n + 1, done => count n (done + 1)
-theorem count_zero (n : Nat) : count n 0 = n := by sorry
-"""
+EXAMPLE = Path(__file__).parents[2] / "examples/Reverse.lean"
 
 
 class Script:
@@ -79,18 +77,15 @@ async def test_actions_run_tactics_and_the_agents_tools_within_a_budget(folder, 
         assert (len(turns), proof) == (4, "") and turns[3].question.prompt == turns[0].question.prompt  # it went back
 
 
-async def test_a_proposed_lemma_becomes_the_next_goal(folder, basic):
-    (folder / "Onto.lean").write_text(ONTO, encoding="utf-8")
-    step = 'name = "guess", tactic = "simp [{definitions}, {rules}]", each = "conjectures", closes = true'
-
+async def test_a_proposed_lemma_becomes_the_next_goal(toolchain):
     class Eager:
         async def choose(self, question):
-            wanted = ("lemma",) if "⊢ count n 0 = n" in question.prompt else ("grind", "induction")
-            return next((offer for offer in question.offers if offer.startswith(wanted)), None)
+            wanted = ["grind", "lemma"] * (" after induction" in question.prompt) or ["induction"]
+            return next((offer for verb in wanted for offer in question.offers if offer.startswith(verb)), None)
 
-    async with player("Onto.lean") as play:
-        turns, proof = await play(with_steps(basic, f"steps = [{{{step}}}]"), chooser=Eager())
-    assert turns[0].action == "lemma" and "theorem" in proof, turns
+    async with player(str(EXAMPLE)) as play:
+        turns, proof = await play(find_adapter("default"), chooser=Eager(), limit=24)
+    assert "lemma" in [turn.action for turn in turns] and "theorem" in proof, [turn.action for turn in turns]
 
 
 @pytest.fixture

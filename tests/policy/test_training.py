@@ -62,7 +62,7 @@ def test_evoharness_learns_from_lean_resumes_and_then_proves(train, folder, monk
     assert all(("induction" in rollout.trace.output) == (rollout.score == 1) for rollout in played)
 
     record = []
-    settings = Settings(adapter="mine", symbolic=False, timeout=300)
+    settings = Settings(adapter="mine", symbolic=False, write=False, timeout=300)
     assert prove("Threes.lean", settings, Observer(on_event=record.append)).exit_status == 0
     assert {event.by for event in record if isinstance(event, events.RouteAdded)} == {"policy"}
 
@@ -73,7 +73,7 @@ def test_evoharness_learns_from_lean_resumes_and_then_proves(train, folder, monk
 
 
 def test_harnessadapt_keeps_a_distilled_skill_only_if_the_policy_does_better_with_it(train, folder):
-    train("harnessadapt", "mine", rounds=1, updates=1, actions=4, group=6, evidence="strong")
+    train("harnessadapt", "mine", rounds=1, updates=1, actions=4, group=16, evidence="strong")
     kept = [note.evidence for note in History(folder / "mine").notes if note.status == "kept"]
     assert any(evidence.startswith("pass rate") for evidence in kept)
     assert any("<;>" in each.steps_text for each in Adapter.load("mine").skills)
