@@ -85,9 +85,9 @@ class Library:
             older = self.database.execute("DELETE FROM lemmas WHERE key = ? RETURNING hits", lemma.key)
             anchor = min(lemma.topics, key=self._crowding, default=None)
             ((row,),) = self.database.execute(
-                "INSERT INTO lemmas VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                "INSERT INTO lemmas VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                 *(lemma.key, lemma.name, lemma.shape, anchor, older[0]["hits"] if older else 0),
-                *(time.time(), msgspec.json.encode(lemma).decode()),
+                *(time.time(), msgspec.json.encode(lemma).decode(), lemma.outline),
             )
             self.database.execute("REPLACE INTO lemma_words (rowid, words) VALUES (?, ?)", row, " ".join(_words(lemma)))
             self.database.execute("DELETE FROM failures WHERE key = ?", lemma.key)
@@ -152,6 +152,11 @@ class Library:
     def shaped(self, shape: str) -> list[Lemma]:
         """The same statement, whatever its definitions were called."""
         return list(self.select(Lemma, "WHERE shape = ? ORDER BY id DESC LIMIT ?", shape, PER_SHAPE))
+
+    @_outliving_its_file
+    def outlined(self, outline: str) -> list[Lemma]:
+        """Statements that are written alike, about other definitions or types. The latest comes first."""
+        return list(self.select(Lemma, "WHERE outline = ? ORDER BY id DESC LIMIT ?", outline, PER_SHAPE))
 
     @_outliving_its_file
     def about(self, topics: Iterable[str]) -> list[Lemma]:

@@ -38,6 +38,10 @@ class Lemma(Tagged, frozen=True, kw_only=True):
     definitions: tuple[Definition, ...] = ()  # those in the statement
     spellings: tuple[Definition, ...] = ()  # as the statement and the script write them
     topics: tuple[str, ...] = ()  # what it is about: digests of definitions, or else names from Lean's core
+    joints: tuple[int, ...] = ()  # what an instance of its conclusion contains: see Swarm/Likeness.lean
+    triggers: tuple[int, ...] = ()  # and what a goal must, for a tactic to use it
+    outline: str = ""  # like the key, but blind to what its names mean and to its `types`
+    types: tuple[str, ...] = ()
     use: str = "rewrite"  # how tactics should take it
     axioms: tuple[str, ...] = ()
     toolchain: str = ""

@@ -27,5 +27,9 @@ SCHEMA = Schema(
             key TEXT, searcher TEXT, seconds REAL NOT NULL, used REAL NOT NULL, PRIMARY KEY (key, searcher)
         ) WITHOUT ROWID;
         """,
+        """
+        ALTER TABLE lemmas ADD COLUMN outline TEXT NOT NULL DEFAULT '';
+        CREATE INDEX lemmas_by_outline ON lemmas (outline);
+        """,
     ),
 )

@@ -16,6 +16,7 @@ from lemma_store import events
 from lemma_store.records import Context, Definition, Example, Lemma, Refutation, Use
 from swarm.board import Board
 from swarm.plan import Node
+from swarm.reuse.shelf import INSTANCE, NAME
 from swarm.script import Scripts
 
 FINISHING_SECONDS = 5
@@ -33,6 +34,10 @@ class Description(Struct):
     features: tuple[int, ...]
     premises: tuple[str, ...]
     use: str
+    joints: tuple[int, ...]
+    triggers: tuple[int, ...]
+    outline: str
+    types: tuple[str, ...]
 
 
 def refutation_key(node: Node) -> str:
@@ -47,6 +52,7 @@ class Keeper:
         self._board = board
         self._library = board.run.library
         self._kept: dict[Node, Lemma] = {}
+        self._conjectured: set[int] = set()  # the lemmas that were shaped for tactics, by the lab or before
         self._undescribed, self._waiting = anyio.create_memory_object_stream[Node](math.inf)
         self._described = anyio.Event()
 
@@ -66,6 +72,8 @@ class Keeper:
                 self._library.forget(node.key)
 
     def _notice(self, event: events.Event) -> None:
+        if isinstance(event, events.NodeAdded) and event.by in (NAME, *self._board.run.worker_names):
+            self._conjectured.add(event.node)
         if not isinstance(event, events.Proved | events.Refuted):
             return
         node = self._board.plan.nodes[event.node]
@@ -119,6 +127,14 @@ class Keeper:
             await self._describe(node)
         self._described.set()
 
+    def _use(self, node: Node, by_shape: str, scripts: Scripts) -> str:
+        """A lemma that adds nothing to a tactic's list only slows it down, and is kept for its instances."""
+        if node.id in self._conjectured:
+            return INSTANCE if node.use == "fact" and by_shape == "law" else node.use
+        routes = list(scripts.routes(node))
+        is_corollary = all(len(route.cases) < 2 and "\n" not in str(route.tactic) for route in routes)
+        return INSTANCE if is_corollary and scripts.cited(node) else by_shape
+
     async def _describe(self, node: Node) -> None:
         scripts = Scripts()
         helpers = [lemma.helper for lemma in scripts.cited(node) if lemma.helper]
@@ -139,7 +155,11 @@ class Keeper:
             definitions=found.definitions,
             spellings=found.spellings,
             topics=found.topics,
-            use=node.use if node.helper else found.use,
+            joints=found.joints,
+            triggers=found.triggers,
+            outline=found.outline,
+            types=found.types,
+            use=self._use(node, found.use, scripts),
             axioms=tuple(sorted({*found.axioms, *(axiom for lemma in inherited if lemma for axiom in lemma.axioms)})),
         )
         self._library.add(self._kept[node])

@@ -8,12 +8,15 @@ from msgspec import Struct
 
 from lean_project.document import DEFAULT_HEARTBEATS, BadStatement
 from lean_project.server import Lost, Refused
-from lemma_store.records import Lemma
+from lemma_store.records import Definition, Lemma
 from swarm.board import Board
 from swarm.plan import Node
 
 NAME = "library"
+INSTANCE = "instance"  # the `use` of a lemma that tactics are not given
 REPLAY_SECONDS = 30  # or half of the time-out, so that a bad row leaves time to search
+
+Renames = Sequence[tuple[str, str]]
 
 
 class Subject(Struct, frozen=True):
@@ -21,14 +24,16 @@ class Subject(Struct, frozen=True):
 
     shape: str
     topics: tuple[str, ...]
-    named: tuple[str, ...] = ()  # the topics that the goal itself mentions
+    joints: frozenset[int] = frozenset()
+    outline: str = ""
+    types: tuple[str, ...] = ()
     is_about_imports: bool = False  # some imported function or relation is among them
 
 
 class Shelf:
     def __init__(self, board: Board) -> None:
         self.promised: dict[Node, Lemma] = {}  # stated on the board, with a proof that has not been replayed
-        self.offered: set[Node] = set()  # served for being about a hole's definitions
+        self.offered: dict[Node, Lemma] = {}  # all that were served for tactics to use
         self._board = board
         self._library = board.run.library
         self._subjects: dict[Node, Subject] = {}
@@ -49,7 +54,7 @@ class Shelf:
         found = {
             lemma.shape: lemma
             for lemma in reversed(self._library.about(sorted(topics)))
-            if topics.issuperset(lemma.topics) and lemma.key not in self._hole_keys and _base_name(lemma) not in stated
+            if topics.issuperset(lemma.topics) and lemma.key not in self._hole_keys and base_name(lemma) not in stated
         }
         return list(reversed(found.values()))
 
@@ -58,16 +63,18 @@ class Shelf:
         board = self._board
         if (served := self._served.get(lemma.key)) and served in board.lemmas_for(near):
             return served
-        statement = await self._translated(lemma, near)
+        statement = await self._translated(lemma, near, needs=lemma.definitions)
         if statement is None or self._library.closure(lemma.key) is None:
             return None
         try:
-            node = await board.propose(statement, near=near, name=_base_name(lemma), by=NAME)
+            node = await board.propose(statement, near=near, name=base_name(lemma), by=NAME)
         except BadStatement:
             return None
         if node.is_open and node not in self.promised:
             self.promised[node] = lemma
             node.origin, node.use = lemma.origin, lemma.use
+        if lemma.use != INSTANCE:
+            self.offered[node] = lemma
         self._served[lemma.key] = node
         return node
 
@@ -103,14 +110,12 @@ class Shelf:
                 effort += await self._replay(helper, stored, (*above, node))
                 self.withdraw(helper)
             helpers[use.name] = helper
-        opening, renames = _adapted(lemma.locals, node.goal.locals)
-        renames += [(name, helper.name) for name, helper in helpers.items()]
-        script = await self._translated(lemma, node, renames)
+        script = await self.script(lemma, node, [(name, helper.name) for name, helper in helpers.items()])
         if script is None:
             return effort
         result = await self._board.attempt(
             node,
-            opening + script,
+            script,
             by=NAME,
             step=NAME,
             lemmas=list(helpers.values()),
@@ -122,15 +127,32 @@ class Shelf:
             self._library.count_hit(lemma.key)
         return effort + result.attempt.heartbeats
 
-    async def _translated(self, lemma: Lemma, near: Node, renames: list[tuple[str, str]] | None = None) -> str | None:
-        """The statement or, given `renames`, the script. None if it does not parse or lacks a definition."""
-        is_script = renames is not None
+    async def script(self, lemma: Lemma, node: Node, renames: Renames) -> str | None:
+        """The lemma's proof in the node's names. None if it does not parse."""
+        opening, for_locals = _adapted(lemma.locals, node.goal.locals)
+        script = await self._translated(lemma, node, is_script=True, renames=[*for_locals, *renames])
+        return script and opening + script
+
+    async def statement(self, lemma: Lemma, near: Node, renames: Renames) -> str | None:
+        """Whatever its names mean here."""
+        return await self._translated(lemma, near, renames=renames)
+
+    async def _translated(
+        self,
+        lemma: Lemma,
+        near: Node,
+        *,
+        is_script: bool = False,
+        needs: Sequence[Definition] = (),
+        renames: Renames = (),
+    ) -> str | None:
+        """None if it does not parse, or one of the definitions that it `needs` is missing or has changed."""
         params = {
             "is_script": is_script,
             "text": lemma.script if is_script else lemma.statement,
-            "needs": () if is_script else lemma.definitions,
+            "needs": needs,
             "spellings": lemma.spellings,
-            "renames": renames or (),
+            "renames": renames,
         }
         try:
             for name, source in lemma.helper_definitions:
@@ -144,7 +166,7 @@ class Shelf:
         return {goal.key for hole in self._board.document.holes for goal in hole.gap.goals}
 
 
-def _base_name(lemma: Lemma) -> str:
+def base_name(lemma: Lemma) -> str:
     return lemma.name.rpartition(".")[2]
 
 

@@ -108,7 +108,7 @@ class Prover:
 
     async def _proved_lemmas(self, use: str, node: Node) -> list[Premise]:
         known = definitions_of(node)
-        proved = (lemma for lemma in self._board.lemmas_for(node) if lemma.is_citable and lemma.use == use)
+        proved = (lemma for lemma in self._board.lemmas_for(node) if lemma.state == "proved" and lemma.use == use)
         return [Premise(lemma.name, lemma) for lemma in proved if definitions_of(lemma) <= known][
             -self._policy.lemmas :
         ]

@@ -2,14 +2,17 @@ import pytest
 from msgspec.structs import replace
 
 from lemma_store.records import Use
+from swarm.find_adapter import find_adapter
 from swarm.reuse.failures import FailedSearches
 from swarm.script import Scripts
+from swarm.workers.citer import Citer
 from swarm.workers.librarian import Librarian
+from swarm.workers.steps import steps_of
 from tests.library.samples import DEFINITIONS, THEOREM, renamed, stock
 
 
-async def consult(board, node):
-    for move in Librarian(board).moves(node):
+async def consult(board, node, worker=None):
+    for move in list((worker or Librarian(board)).moves(node)):
         if node.is_open:
             await move.run()
 
@@ -99,6 +102,67 @@ async def test_a_forged_helper_proves_nothing(open_board, library, forged):
         await consult(board, hole)
         assert hole.is_open
         assert not any(lemma.is_citable for lemma in board.lemmas)
+
+
+@pytest.mark.parametrize(
+    ("goal", "tried"),
+    [("c.size ≤ (join c c).size", {"library/rewrite": 1}), ("(join c c = c) ∨ c.size = c.size", {})],
+)
+async def test_a_stored_rule_is_cited_early_but_only_where_it_can_apply(open_board, goal, tried):
+    await stock(open_board)
+    async with open_board(DEFINITIONS + f"example (c : Chain Nat) : {goal} := sorry") as (board, hole):
+        await consult(board, hole)
+        await consult(board, hole, Citer(board, steps_of(find_adapter("default"))))
+        assert hole.tried == tried
+        assert [lemma.name for route in hole.routes for lemma in route.lemmas] == ["size_join"] * len(tried)
+
+
+async def test_a_theorem_is_stored_with_how_tactics_may_take_it(open_board, library):
+    uses = {
+        "(a : Nat) : a + 0 = a": "rewrite",
+        "(a b : List Nat) : (a ++ b).length = a.length + b.length": "rewrite",
+        "(a b : Nat) : a + b = b + a": "permutation",
+        "(a : Nat) : a = a + 0": "instance",
+        "(a : Nat) : (if a = 0 then 0 else a) = a": "instance",
+        "(a b : Nat) (h : a < b) : a ≤ b": "fact",
+        "(a b c : Nat) (h : a < b) (k : b < c) : a < c": "law",
+    }
+    async with open_board("".join(f"example {statement} := sorry\n" for statement in uses)) as (board, *holes):
+        for hole in holes:
+            await board.attempt(hole, "grind", by="test")
+    assert [library.get(hole.key).use for hole in holes] == list(uses.values())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_mended"),
+    [("xs.size + 1", "xs.size + 2", False), ("| .nil, ys => ys", "| .nil, ys => ys.casesOn ys fun _ _ => ys", True)],
+)
+async def test_after_a_change_the_old_proof_is_only_a_guess_that_lean_checks(open_board, old, new, is_mended):
+    await stock(open_board)
+    async with open_board(DEFINITIONS.replace(old, new) + THEOREM) as (board, hole):
+        librarian = Librarian(board)
+        for _ in range(2):
+            await consult(board, hole, librarian)
+        [helper] = board.lemmas
+        assert hole.is_open and not helper.is_citable and hole.routes[0].lemmas == [helper]
+        for _ in range(2):
+            await consult(board, helper, librarian)
+        assert hole.is_open == bool(helper.routes[0].gaps) == is_mended
+        assert hole.origin is helper.origin is None
+
+
+async def test_a_proof_is_followed_for_the_same_statement_about_another_type(open_board):
+    text = "def twice (xs : List Nat) := xs ++ xs\nexample (xs : List Nat) : (twice xs).length % 2 = 0 := sorry"
+    async with open_board(text) as (board, hole):
+        statement = "(xs : List Nat) : (twice xs).length = 2 * xs.length"
+        helper = await board.propose(statement, near=hole, name="length_twice", by="test")
+        await board.attempt(helper, "grind [twice]", by="test")
+        await board.attempt(hole, "simp [length_twice]", by="test", lemmas=[helper])
+    async with open_board(text.replace("Nat", "String")) as (board, hole):
+        librarian = Librarian(board)
+        for _ in range(4):
+            await consult(board, board.lemmas[0] if board.lemmas else hole, librarian)
+        assert hole.state == "proved" and "List String" in board.lemmas[0].helper.signature
 
 
 async def test_a_refutation_is_remembered_and_checked_again(open_board, library):

@@ -1,3 +1,4 @@
+import Swarm.Likeness
 import Swarm.Premises
 import Swarm.Spelling
 import Swarm.Usage
@@ -27,10 +28,12 @@ def subject (_ : Json) (goal : MVarId) : MetaM Json := do
   let constants ← beneath closed
   let (own, core) ← topics constants
   let isAboutImports ← (constants.filter (← getEnv).isImportedConst).anyM isFunctionOrRelation
-  let (ownNamed, coreNamed) ← topics closed.getUsedConstants
+  let (outline, types) ← Likeness.outline closed
   return json% {
-    shape: $((← Identity.identify closed).shape), topics: $(own ++ core), named: $(ownNamed ++ coreNamed),
-    is_about_imports: $isAboutImports }
+    shape: $((← Identity.identify closed).shape), topics: $(own ++ core), outline: $outline,
+    types: $(← types.mapM spell), joints: $(← Likeness.joints #[closed]), is_about_imports: $isAboutImports }
+
+def joints (_ : Json) (goal : MVarId) : MetaM Json := do toJson <$> Likeness.joints #[← closedType goal]
 
 /-- The goal as what follows a theorem's name, so that a script for the goal is a script for that theorem. -/
 private def signature (goal : MVarId) : MetaM String := do
@@ -55,23 +58,26 @@ def record (params : Json) (id : MVarId) : MetaM Json := do
   let statement ← (← field params "signature" : Option String).getDM (signature id)
   let closed ← closedType id
   let { shape, constants, .. } ← Identity.identify closed
-  let definitions ← constants.mapM fun name => return (⟨Premises.shownName name, ← Identity.digest name⟩ : Definition)
+  let definitions ← constants.mapM fun name => return (⟨Premises.shownName name, ← Identity.digest name⟩ : Spelling.Definition)
   -- A signature cannot hold a `let`, so such a proof is good for this goal alone.
   let inStatement? ← if (← visibleLocals).any (·.isLet) then pure none else observing? (collect id false statement)
   let spellings := (inStatement?.getD #[] ++ (← collect id true script)).toList.eraseDups
   let (own, core) ← topics closed.getUsedConstants
+  let (outline, types) ← Likeness.outline closed
   let premises ← Premises.usedAmong used |>.run' {}
   let axioms ← used.flatMapM collectAxioms
   return json% {
     statement: $statement, shape: $shape, definitions: $definitions, spellings: $spellings,
     topics: $(if inStatement?.isNone then #[] else if own.isEmpty then core else own),
     axioms: $(axioms.toList.eraseDups.map toString), features: $((← entry id).features), use: $(← Usage.of closed),
+    outline: $(if own.isEmpty then "" else outline), types: $(← types.mapM spell),
+    joints: $(← Likeness.joints #[closed.getForallBody]), triggers: $(← Likeness.triggers closed),
     premises: $(premises.map Premises.shownName) }
 
 /-- The text in this goal's names, or null if one of the definitions that it `needs` is missing or has changed. -/
 def translate (params : Json) (goal : MVarId) : MetaM Json := do
   let near ← beneath (← closedType goal)
-  if ← (← field params "needs" : Array Definition).anyM (Option.isNone <$> locate near ·) then return ""
+  if ← (← field params "needs" : Array Spelling.Definition).anyM (Option.isNone <$> locate near ·) then return ""
   toJson <$> Spelling.translate near (← field params "is_script") (← field params "text") (← field params "spellings")
     (← field params "renames")
 
@@ -101,6 +107,7 @@ private def statementOf (name : Name) : MetaM String := withLCtx {} {} do
 
 def methods : List (String × (Request → IO Json)) := [
   ("subject", query subject), ("record", query record), ("translate", query translate), ("features", query features),
+  ("joints", query joints),
   ("modules", query modules), ("module_theorems", query moduleTheorems), ("file_theorems", fileTheorems),
   ("spellings", query (forTheorems spell)), ("statements", query (forTheorems statementOf))]
 

@@ -32,10 +32,17 @@ private def distributes (left right : Array Expr) : Bool :=
     else e.getAppFn != outer.getAppFn || e.getAppArgs.all (·.getAppFn != inner.getAppFn)
   | _ => false
 
-/-- One of `swarm.lab.messages.Use`. Only what is unlikely to make `simp` loop counts as a rewrite rule. -/
+private def mostParts := 16
+
+/--
+One of `swarm.lab.messages.Use`, or "instance" for what would only slow tactics down and so is kept for its instances.
+Only what is unlikely to make `simp` loop counts as a rewrite rule.
+-/
 def of (statement : Expr) : MetaM String := forallTelescope statement fun binders conclusion => do
   let conclusion := conclusion.cleanupAnnotations
   let sides := conclusion.iff? <|> conclusion.eq?.map (·.2)
+  let branches := conclusion.find? fun e => e.isLet || e.isIte || e.isDIte
+  if (← parts conclusion).size > mostParts || branches.isSome then return "instance"
   if ← binders.anyM (isProof ·) then
     let isHidden (x : Expr) := pure (!conclusion.containsFVar x.fvarId!) <&&> not <$> (isProof x <||> isType x <||>
       return (← x.fvarId!.getBinderInfo).isInstImplicit)
@@ -43,6 +50,6 @@ def of (statement : Expr) : MetaM String := forallTelescope statement fun binder
   let some (left, right) := sides | return "fact"
   let (left, right) := (← parts left, ← parts right)
   if left.size > 1 && (shrinks left right || distributes left right) then return "rewrite"
-  return if isPermutation left right then "permutation" else "fact"
+  return if isPermutation left right then "permutation" else "instance"
 
 end Swarm.Usage
