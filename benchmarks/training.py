@@ -27,15 +27,18 @@ from swarm.find_adapter import find_adapter
 EXAMPLES = Path(__file__).parents[1] / "examples"
 METHODS = "gsqd,gepa,skillopt,mwm,harness2,continual,ace,reharness,meta-harness,scholar,cortex"
 FROM_BARE = [EXAMPLES / "training", "--adapter", "bare", "--heartbeats", "1000"]
-EQUAL_BUDGET = [*FROM_BARE, "--max-rollouts", "400", "--method", METHODS]
+EVERY_METHOD = [*FROM_BARE, "--method", METHODS]
 QUICK = [*FROM_BARE, "--max-rollouts", "240"]
 REORDERING = ["--heartbeats", "25000", "--max-rollouts", "2000", "--set", "patches=1", "--set", "rounds=2"]
 RUNS = {
     "quick": (QUICK, "a gain, in under 120 s"),
     "bare": (QUICK, "+25 points, with the interval above zero"),
     "default": (["problems", "--adapter", "written", *REORDERING], "half the effort, or significantly more solved"),
-    "methods": (["--compare", *EQUAL_BUDGET], "every method beats the start"),
-    "continual": (["--continual", "--keep", EXAMPLES / "earlier", *EQUAL_BUDGET], "gsqd gains on B, loses none on A"),
+    "methods": (["--compare", *EVERY_METHOD, "--max-rollouts", "400"], "every method beats the start"),
+    "continual": (
+        ["--continual", "--keep", EXAMPLES / "earlier", *EVERY_METHOD, "--max-rollouts", "260"],
+        "gsqd gains on B, loses none on A",
+    ),
 }
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ from lean_project.lake import FileSetup, setup_file
 from lean_project.pool import Pool
 from lean_project.server import Lost
 from lean_project.source import Source
+from lean_project.spares import Spares
 from lemma_store import events
 from lemma_store.journal import Journal
 from lemma_store.library import Library
@@ -69,6 +70,7 @@ class Proving:
     files: OpenFiles | None = None  # when searches repeat exactly
     cap: "Cap | None" = None  # on all model calls
     cores: int = 1  # of the pool
+    spares: Spares | None = None
     _problems: dict[str, _Problem] = field(default_factory=dict)
     _searched: dict[tuple[str, str, int], tuple[Trace, Cost]] = field(default_factory=dict)
 
@@ -139,6 +141,7 @@ class Proving:
         problem = self._problems[task.id]
         async with AsyncExitStack() as stack:
             run = Run(self._settings(seed), adapter, stack.enter_context(Library(None)), self.pool, record, self.report)
+            run.spares = self.spares
             document = await stack.enter_async_context(self._open(problem))
             hole = next(hole for hole in document.holes if hole.gap.start == problem.start)
             board = Board(run, str(problem.setup.path), document)
@@ -274,4 +277,5 @@ async def open_proving(options: SubjectOptions, report: Report) -> AsyncIterator
         raise BadInput("--agents needs --model or --codex")
     async with open_servers(options.ray, Settings().worker_count, report) as (pool, cores), AsyncExitStack() as stack:
         files = await stack.enter_async_context(open_files(pool, report)) if options.is_repeatable else None
-        yield Proving(pool, options, report, files, cores=cores)
+        spares = await stack.enter_async_context(aclosing(Spares()))
+        yield Proving(pool, options, report, files, cores=cores, spares=spares)
