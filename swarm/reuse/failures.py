@@ -57,6 +57,7 @@ class FailedSearches:
             self._imports = digest(*(module.fingerprint for module in modules))
         chosen = (settings.seed, settings.heartbeats, settings.worker_count, settings.allowed_axioms, node.goal.lists)
         lemmas = sorted(lemma.shape for lemma in await board.shelf.related(node))
+        lemmas += [lemma.shape for lemma in await board.shelf.analogues(node)]
         versions = (_program(), board.run.adapter.digest, board.document.setup.toolchain.githash)
         return digest(*versions, self._imports, msgspec.json.encode(chosen, order="sorted"), *lemmas)
 

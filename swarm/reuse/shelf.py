@@ -58,6 +58,12 @@ class Shelf:
         }
         return list(reversed(found.values()))
 
+    async def analogues(self, node: Node) -> list[Lemma]:
+        """Other statements that are written like the goal, the latest first."""
+        subject = await self.subject(node)
+        alike = self._library.outlined(subject.outline) if subject.outline else []
+        return [lemma for lemma in alike if lemma.shape != subject.shape]
+
     async def serve(self, lemma: Lemma, near: Node) -> Node | None:
         """State the lemma, if its definitions are here unchanged. Its proof is replayed when a route needs it."""
         board = self._board

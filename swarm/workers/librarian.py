@@ -67,12 +67,7 @@ class Librarian:
             effort += attempt.heartbeats
         if node.is_open and self._library.is_lasting:
             await replay(*self._library.shaped((await shelf.subject(node)).shape))
-            outline = (await shelf.subject(node)).outline
-            if (
-                alike := [lemma for lemma in self._library.outlined(outline) if lemma.key not in tried]
-                if outline
-                else []
-            ):
+            if alike := await shelf.analogues(node):
                 self._analogues[node] = alike[0]
         shelf.withdraw(node)
         return effort
