@@ -134,7 +134,7 @@ async def open_run(
 
         crew = hire(settings, adapter)
     policy = None
-    if settings.policy or adapter.section("policy", dict):
+    if command != "mcp" and settings.policy != "off" and (settings.policy or adapter.section("policy", dict)):
         from swarm.policy.worker import engage
 
         policy = engage(settings, adapter, crew.budget if crew else None)

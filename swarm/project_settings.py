@@ -39,6 +39,8 @@ def with_project_settings(
         report(f"Using the settings in {files[0]}")
     if is_bench or given.keys() & {"library", "use_library"}:
         found = {name: value for name, value in found.items() if name not in ("library", "use_library")}
+    if "adapter" in found and "adapter" not in given:
+        found["policy"] = "off"  # it names a model to download
     return Settings.given(found | given | {"read_project_settings": False})
 
 

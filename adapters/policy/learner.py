@@ -16,7 +16,7 @@ import torch
 import trl
 
 from adapters.errors import AdapterError
-from adapters.policy.network import Network, device
+from adapters.policy.network import Network, device, enough_memory
 from adapters.policy.step import Choice, Step
 from adapters.policy.weights import Weights
 
@@ -61,7 +61,7 @@ class Learner:
     def learn(self, step: Step, weights: Weights) -> str:
         """The name of the new weights. They depend on nothing but the step and the files that it names."""
         network, trainer = self._network, self._trainer
-        with network.lock:
+        with network.lock, enough_memory():
             before = self._chances(weights.path(step.parent), step.choices) if step.reinforces else {}
             anchors = self._chances(weights.path(step.reference), step.choices) if step.kl else {}
             network.use(weights.path(step.parent))

@@ -1,7 +1,8 @@
 """A language model with one LoRA, as a distribution over the actions on offer."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import safetensors.torch
 import torch
 import transformers
 
-from adapters.errors import AdapterError
+from adapters.errors import AdapterError, InfrastructureError
 from adapters.policy.card import Card
 from adapters.policy.decoder import ARCHITECTURES, Decoder
 from adapters.policy.tree import Tree
@@ -26,12 +27,22 @@ def device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+@contextmanager
+def enough_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        advice = "choose a smaller model, or lower `batch`, `layers` or `characters`"
+        raise InfrastructureError(f"the policy does not fit the memory of the {device().type}: {advice}") from error
+
+
 class Network:
     """Holds one version of the weights at a time. A version is a LoRA folder, or None for the untrained model."""
 
     def __init__(self, card: Card, seed: int = 0) -> None:
         transformers.logging.disable_progress_bar()
-        self.tokenizer, base = _load(card.model)
+        with enough_memory():
+            self.tokenizer, base = _load(card.model)
         depth = base.config.num_hidden_layers
         frozen = max(depth - card.layers, 0) if card.layers else 0
         config = peft.LoraConfig(
@@ -70,7 +81,7 @@ class Network:
             tree = self._tree(question.prompt, question.menu)
         if (logits := self._logits.get((weights, tree))) is None:
             self._waiting.add((weights, tree))
-            with self.lock:
+            with self.lock, enough_memory():
                 self._waiting.discard((weights, tree))
                 if (weights, tree) not in self._logits:
                     self._evaluate(weights, tree)
@@ -97,7 +108,7 @@ class Network:
     def write(self, weights: Path | None, system: str, prompt: str, most_tokens: int) -> str:
         """A free reply to a chat, for a policy that is its own teacher."""
         chat = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
-        with self.lock, torch.no_grad():
+        with self.lock, enough_memory(), torch.no_grad():
             self.use(weights)
             text = self.tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
             inputs = self.tokenizer(text, add_special_tokens=False, return_tensors="pt").input_ids.to(device())

@@ -46,7 +46,8 @@ def settings_of(paths: Sequence[str], options: Mapping[str, Any], *, is_bench: b
     values |= {setting: False for flag, setting in _TURNS_OFF.items() if flag in given}
     values |= {name: parse(values[name]) for name, parse in _PARSERS.items() if name in values}
     settings = with_project_settings(paths, values, lambda note: print(printable(note), file=sys.stderr), is_bench)
-    if not (settings.has_agents or settings.policy) and given.keys() & {
+    is_served = settings.policy not in (None, "off")
+    if not (settings.has_agents or is_served) and given.keys() & {
         "base_url",
         "api",
         "no_tools",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from adapters.adapter import Adapter
-from adapters.errors import AdapterError
+from adapters.errors import AdapterError, InfrastructureError
 from adapters.policy.card import card_of
 from adapters.policy.players import NetworkPlayer
 from adapters.policy.school import School
@@ -34,7 +34,6 @@ from swarm.settings import Settings
 if TYPE_CHECKING:
     from swarm.workbench import Workbench
 
-OFF = "off"
 EPISODES = 16  # on one hole; the first takes the likeliest actions, and the others sample
 ACTION_TOKENS = 128
 
@@ -85,12 +84,15 @@ class Policy:
                             await Episode(field, [root]).play(await seat(chance if number else None))
         except BudgetSpent as spent:
             run.report(f"The policy stops: {spent}.")
-        except (BadInput, EnvironmentFailure, AdapterError) as failure:  # what is proved is still written
-            self.failure = BadInput(str(failure)) if isinstance(failure, AdapterError) else failure
+        except (BadInput, AdapterError) as failure:  # what is proved is still written
+            self.failure = BadInput(str(failure))
+        except (EnvironmentFailure, InfrastructureError) as failure:
+            self.failure = EnvironmentFailure(str(failure))
 
     async def _seat(self, run: Run, stack: AsyncExitStack) -> Seat:
         if self.served is None:
             weights = self.school.origin.path(self.school.card.weights)
+            run.report(f"What search leaves open goes to the policy, {self.school.card.model}.")
 
             async def in_process(chance: random.Random | None) -> Chooser:
                 return NetworkPlayer(await self.school.network(), weights, chance)
@@ -114,7 +116,7 @@ class Policy:
 def engage(settings: Settings, adapter: Adapter, shared: Budget | None) -> Policy | None:
     """Refuses what cannot work before the search begins. The model is loaded only if search leaves a goal open."""
     card = card_of(adapter)
-    if settings.policy == OFF or not (card.weights or settings.policy):
+    if not (card.weights or settings.policy):
         return None
     if not card.weights:
         raise BadInput(f"--policy needs an adapter with a trained policy, and {settings.adapter} has none")

@@ -136,3 +136,8 @@ def test_a_policy_that_fails_loses_no_proof(served, folder):
 def test_a_policy_that_cannot_play_is_refused_before_the_search(served, swarm, options, message):
     done = swarm("prove", "Threes.lean", *options)
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_a_projects_own_settings_cannot_have_a_model_loaded(served, swarm, folder):
+    (folder / "swarm.toml").write_text('adapter = "basic"', encoding="utf-8")
+    assert swarm("prove", "Threes.lean", "--timeout", "300").returncode == 0
