@@ -13,7 +13,23 @@ from lean_project.server import Lost, Refused
 from lean_project.spares import Spares
 from swarm.lab.connection import Connection, LabStopped
 from swarm.lab.export import Export
-from swarm.lab.messages import Explore, Generalise, Load, Proposal, Request, Sift, Start, Test, Tested, Use
+from swarm.lab.messages import (
+    Advice,
+    Advise,
+    Explore,
+    FindInvariant,
+    Generalise,
+    Invariant,
+    Load,
+    Manner,
+    Proposal,
+    Request,
+    SmtProblem,
+    Start,
+    Test,
+    Tested,
+    Use,
+)
 from swarm.lab.policy import LabPolicy
 
 T = TypeVar("T")
@@ -60,9 +76,21 @@ class Lab:
         """Facts that each imply the goal, and the rewrite rules that meet their hypotheses."""
         return await self._conjectures(Generalise, goal, context, avoid)
 
-    async def sift(self, goal: Goal) -> list[int]:
-        """The positions of the conjuncts that survive testing, in a goal `a ∧ b ∧ … ∧ True`."""
-        return await self._ask(goal, [], lambda: Sift(goal.id), list[int]) or []
+    async def invariant(self, goal: Goal, loop: int, manner: Manner) -> Invariant | None:
+        """The guesses of `Swarm.Loop` that make an invariant of the goal's loop. May raise `Lost` or `Refused`."""
+        async with self._session() as is_alive:
+            if is_alive:
+                probe = await self._document.query(goal, "loop_probe", {"known": self._known, "loop": loop}, Export)
+                await self._send("probe", probe)
+                return await self._connection.ask(FindInvariant("probe", manner), Invariant | None)
+        return None
+
+    async def advise(self, goal: Goal, steps: int) -> Advice | None:
+        """The instances of its hypotheses from which the goal follows. May raise `Lost` or `Refused`."""
+        problem = await self._document.query(goal, "smt_problem", None, SmtProblem)
+        async with self._session() as is_alive:
+            return await self._connection.ask(Advise(problem, steps), Advice | None) if is_alive else None
+        return None
 
     async def _conjectures(
         self, kind: type[Explore | Generalise], goal: Goal, context: Sequence[Goal], avoid: Sequence[Goal]
@@ -86,25 +114,29 @@ class Lab:
     async def _ask(
         self, subject: Goal, others: Sequence[Goal], request: Callable[[], Request], reply: type[T]
     ) -> T | None:
+        async with self._session() as is_alive:
+            for goal in (subject, *others) if is_alive else ():
+                if goal.id not in self._loaded:
+                    await self._load(goal)
+            if is_alive and self._loaded[subject.id]:
+                return await self._connection.ask(request(), reply)
+        return None
+
+    @asynccontextmanager
+    async def _session(self) -> AsyncIterator[bool]:
+        """Sole use of the process, if there still is one."""
         async with self._turn:
-            if not self._lives:
-                return None
             try:
-                if not self._connection.is_running:
+                if self._lives and not self._connection.is_running:
                     self._is_started = False
                     await self._connection.start()
-                if not self._is_started:
+                if self._lives and not self._is_started:
                     self._known, self._loaded, self._is_started = [], {}, True
                     await self._connection.tell(self._start)
-                for goal in (subject, *others):
-                    if goal.id not in self._loaded:
-                        await self._load(goal)
-                if self._loaded[subject.id]:
-                    return await self._connection.ask(request(), reply)
+                yield self._lives > 0
             except LabStopped as error:
                 self._lives -= 1
                 self._report(str(error) if self._lives else f"{error}\nNothing more is tested in this file.")
-        return None
 
     async def _load(self, goal: Goal) -> None:
         try:
@@ -112,10 +144,13 @@ class Lab:
         except (Lost, Refused):
             self._loaded[goal.id] = False
             return
-        await self._connection.tell(Load(goal.id, export))
+        await self._send(goal.id, export)
+        self._loaded[goal.id] = True
+
+    async def _send(self, name: str, export: Export) -> None:
+        await self._connection.tell(Load(name, export))
         self._wires |= {sort.id: sort.wire for sort in export.sorts} | {s.id: s.wire for s in export.symbols}
         self._known += [sort.id for sort in export.sorts] + [function.id for function in export.functions]
-        self._loaded[goal.id] = True
 
 
 @asynccontextmanager

@@ -130,6 +130,7 @@ class Export(Struct):
     hidden: list[Statement]  # terms under its binders, each as a target
     binders: list[Binder]  # of the goal's closed form
     background: list[tuple[str, list[Node]]]  # for each sort, a sample of each of its usual symbols
+    programs: list[list[str]]  # functions of all its variables, if any were asked for
     sorts: list[SortInfo]
     symbols: list[SymbolInfo]
     functions: list[Function]

@@ -10,6 +10,7 @@ from swarm.lab.policy import LabPolicy
 # How a prover should use a lemma: as a terminating rewrite rule, as a rule that only reorders, as a fact to
 # instantiate, or as a law such as transitivity, whose instances multiply.
 Use = Literal["rewrite", "permutation", "fact", "law"]
+Fact = tuple[int | None, int]  # of an invariant: the numbers of its guard and of its guess
 
 
 class Start(Struct, tag=True):
@@ -40,11 +41,51 @@ class Generalise(Struct, tag=True):
     avoid: list[str]
 
 
-class Sift(Struct, tag=True):
-    goal: str
+class Manner(Struct, frozen=True, forbid_unknown_fields=True):
+    """Of choosing an invariant. One that is right may still be hard to prove, so more than one is tried."""
+
+    tests: int  # states in a row that must not speak against it
+    is_frugal: bool = False  # do without the hypotheses that the goal seems not to need
+    avoids_bounds: bool = False  # a bound can be true for a reason that is hard to prove
 
 
-Request = Start | Load | Test | Sift | Explore | Generalise
+class Invariant(Struct):
+    facts: list[Fact]
+    idle: list[int]  # the positions of the hypotheses that it does without
+
+
+class FindInvariant(Struct, tag=True):
+    goal: str  # loaded from `Swarm.Loop.probe`
+    manner: Manner
+
+
+class Schema(Struct):
+    """See `Swarm.Smt.Schema`."""
+
+    pieces: list[str]
+    function: str
+    values: list[list[tuple[str, str]]]
+
+
+class SmtProblem(Struct):
+    declarations: str
+    target: str
+    hypotheses: list[tuple[str, str, bool]]  # each one's name, its formula, and whether it has a quantifier
+    schemas: list[Schema]
+    laws: list[tuple[str, str]]  # proofs in Lean, with their formulas
+
+
+class Advise(Struct, tag=True):
+    problem: SmtProblem
+    steps: int
+
+
+class Advice(Struct):
+    instances: list[str]  # proofs in Lean
+    idle: list[str]  # quantified hypotheses that are not needed beside them
+
+
+Request = Start | Load | Test | FindInvariant | Advise | Explore | Generalise
 
 
 class Counterexample(Struct, frozen=True):

@@ -19,5 +19,6 @@ class LabPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     patterns: Count = 60  # tried in one request
     conjectures: Count = 18  # from one exploration
     generalisations: Count = 4  # of one goal
+    invariant_runs: Count = 90  # of a loop, on whose states the guesses at its invariant are tested
     restarts: Count = 8  # of the process, for one file
     seconds: Annotated[float, Meta(gt=0)] = 20  # after which a request's process is killed

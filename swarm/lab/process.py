@@ -8,11 +8,26 @@ import msgspec
 from swarm.lab.explorer import Explorer
 from swarm.lab.export import Binder, Node, Statement
 from swarm.lab.generaliser import fertilised, generalise
-from swarm.lab.messages import Counterexample, Explore, Generalise, Load, Proposal, Request, Sift, Start, Test, Tested
+from swarm.lab.invariants import InvariantSearch
+from swarm.lab.messages import (
+    Advice,
+    Advise,
+    Counterexample,
+    Explore,
+    FindInvariant,
+    Generalise,
+    Invariant,
+    Load,
+    Proposal,
+    Request,
+    Start,
+    Test,
+    Tested,
+)
 from swarm.lab.naming import lemma_name, variable_names
 from swarm.lab.runtime import Value
 from swarm.lab.spelling import as_argument, spell
-from swarm.lab.terms import App, Claim, Symbol, Term, Var, canonical, symbols
+from swarm.lab.terms import Claim, Symbol, Term, Var, canonical, symbols
 from swarm.lab.testing import Experiment
 from swarm.lab.theory import Goal, Theory, reachable
 from swarm.lab.values import can_generate
@@ -27,17 +42,28 @@ class Service:
         self._bench = Workbench(self._theory, start.policy)
         self._goals: dict[str, Goal] = {}
         self._binders: dict[str, list[Binder]] = {}
+        self._programs: dict[str, list[list[str]]] = {}
         self._explorers: dict[frozenset[Symbol], Explorer] = {}
 
-    def answer(self, request: Load | Test | Sift | Explore | Generalise) -> Tested | list[Proposal] | list[int] | None:
+    def answer(
+        self, request: Load | Test | FindInvariant | Advise | Explore | Generalise
+    ) -> Tested | list[Proposal] | Invariant | Advice | None:
         if isinstance(request, Load):
             self._goals[request.goal] = self._theory.load(request.export)
             self._binders[request.goal] = request.export.binders
+            self._programs[request.goal] = request.export.programs
             return None
         if isinstance(request, Test):
             return self._test(request)
-        if isinstance(request, Sift):
-            return self._sift(self._goals[request.goal].claim)
+        if isinstance(request, Advise):
+            from swarm.lab.relevance import advise  # few files need the solver
+
+            return advise(request)
+        if isinstance(request, FindInvariant):
+            programs = self._programs.pop(request.goal)
+            return InvariantSearch(self._theory, self._bench.policy, self._goals[request.goal], programs).find(
+                request.manner
+            )
         goal, avoid = self._goals[request.goal], [self._goals[other].claim for other in request.avoid]
         context = [term for other in request.context for term in self._goals[other].terms]
         signature = self._bench.signature([*goal.terms, *context])
@@ -47,13 +73,6 @@ class Service:
         else:
             findings = generalise(self._bench, signature, goal.claim, avoid)
         return list(map(_proposal, findings))
-
-    def _sift(self, claim: Claim) -> list[int]:
-        conjuncts, rest = [], claim.target
-        while isinstance(rest, App) and rest.symbol.role == "and":
-            first, rest = rest.arguments
-            conjuncts.append(first)
-        return [place for place, part in enumerate(conjuncts) if self._bench.holds(Claim(claim.hypotheses, part))]
 
     def _test(self, request: Test) -> Tested:
         goal = self._goals[request.goal]

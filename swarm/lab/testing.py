@@ -2,7 +2,9 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 from swarm.lab.compiler import function_name
@@ -41,12 +43,12 @@ def _definitions(claim: Claim) -> dict[Var, Term]:
 
 
 class Experiment:
-    def __init__(self, theory: Theory, claim: Claim, fuel: int) -> None:
+    def __init__(self, theory: Theory, claim: Claim, fuel: int, over: Sequence[Var] = ()) -> None:
         self._theory = theory
         self._fuel = fuel
         self._claim = claim
         defined = _definitions(claim)
-        self._all = variables(*claim.parts)
+        self._all = list(over) or variables(*claim.parts)
         self._free = [x for x in self._all if x not in defined]
         self._sorts = [x.sort for x in self._free]
         names = {x: f"x{position}" for position, x in enumerate(self._all)}
@@ -56,8 +58,8 @@ class Experiment:
         self._head, self._assumed, self._names = head, assumed, names
         self._verdict = self._compiled(f"bool({_source(claim.target, names)}) if {assumed} else None")
 
-    def _compiled(self, expression: str) -> Callable[..., Value]:
-        self._theory.machine.define(f"def experiment{self._head}\n return {expression}")
+    def _compiled(self, expression: str, head: str = "") -> Callable[..., Value]:
+        self._theory.machine.define(f"def experiment{head or self._head}\n return {expression}")
         return cast(Callable[..., Value], self._theory.machine.namespace["experiment"])
 
     def run(self, tests: int, largest: int) -> Outcome:
@@ -66,6 +68,8 @@ class Experiment:
         if not all(map(can_generate, self._sorts)):
             return outcome
         self._try(itertools.chain(self._exhaustive(tests // 4), self._random(tests, largest)), outcome)
+        if outcome.counterexample is None and any(sort.shape in ("nat", "int") for sort in self._sorts):
+            self._try(self._with_large_numbers(min(tests // 8, 40), largest), outcome)
         if self._claim.hypotheses and outcome.counterexample is None and outcome.passed < tests * 2 // 3:
             self._try(self._constructed(f"bool({self._assumed})", min(6 * tests, 2000 + tests), largest), outcome)
         # Predicates that are rarely true agree on nearly all random values, so look for a disagreement directly.
@@ -77,6 +81,27 @@ class Experiment:
                 self._constructed(failing, min(2 * tests, 600 + tests // 2), min(largest, 3 + tests // 500)), outcome
             )
         return outcome
+
+    def examples(self, largest: int) -> Iterator[Sequence[Value]]:
+        """Values of all the variables that meet the hypotheses."""
+        complete = self._compiled(f"[{', '.join(self._names.values())}]")
+        drawn = zip(self._random(_POOLED_TESTS, largest), self._random(_POOLED_TESTS + 1, largest), strict=False)
+        constructed = self._constructed(f"bool({self._assumed})", 4000, largest)
+        for case in itertools.chain(self._exhaustive(16), itertools.chain.from_iterable(drawn), constructed):
+            with suppress(*GAVE_UP):
+                if self.assumes(values := self._theory.machine.run(complete, case, self._fuel)):
+                    yield values
+
+    def assumes(self, values: Sequence[Value]) -> bool:
+        """Whether values of all the variables meet the hypotheses."""
+        try:
+            return bool(self._theory.machine.run(self._hypotheses, values, self._fuel))
+        except GAVE_UP:
+            return False
+
+    @cached_property
+    def _hypotheses(self) -> Callable[..., Value]:
+        return self._compiled(self._assumed, f"({', '.join(self._names.values())}):")
 
     def _try(self, cases: Iterator[Sequence[Value]], outcome: Outcome) -> None:
         machine = self._theory.machine
@@ -118,6 +143,15 @@ class Experiment:
                 i, j = rng.choice(twins)
                 case[j] = case[i]
             yield case
+
+    def _with_large_numbers(self, count: int, largest: int) -> Iterator[Sequence[Value]]:
+        """Much that is false holds of all numbers with one digit."""
+        values = self._theory.values
+        for case in self._random(count, largest):
+            yield [
+                values.draw(sort, 0, 100) if sort.shape in ("nat", "int") and values.random.random() < 0.6 else value
+                for sort, value in zip(self._sorts, case, strict=True)
+            ]
 
     def _constructed(self, condition: str, steps: int, largest: int) -> Iterator[Sequence[Value]]:
         assumed = self._compiled(condition)

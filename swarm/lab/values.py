@@ -105,6 +105,22 @@ class Values:
         sizes = self.share(sort, fields, size)
         return assemble(sort, tag, [self.draw(field, part, spread) for field, part in zip(fields, sizes, strict=True)])
 
+    def varied(self, sort: Sort, value: Value) -> Value:
+        """A value that differs a little from this one."""
+        rng = self.random
+        if sort.shape == "wrapper":
+            return self.varied(sort.constructors[0].fields[0], value)
+        if sort.shape in ("nat", "peano", "int") and rng.random() < 0.75:
+            moved = value + rng.choice((-2, -1, -1, 1, 1, 2))
+            return moved if sort.shape == "int" else abs(moved)
+        if sort.shape != "data" or not value[1:] or rng.random() < 0.05:
+            return self.draw(sort, rng.randint(0, 2), rng.choice((2, 6)))
+        fields = list(enumerate(sort.constructors[value[0]].fields, start=1))
+        position, field = rng.choice(fields + [pair for pair in fields if pair[1] is sort] * 2)
+        if field is sort and rng.random() < 0.12:
+            return value[position]
+        return *value[:position], self.varied(field, value[position]), *value[position + 1 :]
+
     def share(self, sort: Sort, fields: Sequence[Sort], size: int) -> list[int]:
         """Divide a size among a constructor's fields."""
         recursive = [position for position, field in enumerate(fields) if contains(field, sort)]

@@ -1,139 +1,97 @@
-"""Finds the invariant of a loop with a counter, and reduces the goal to a lemma that states it.
+"""Finds the invariant of a tail-recursive function, a fold or a `for` loop, and reduces the goal to keeping it.
 
-Lean guesses facts about the loop's state. The lab keeps those that hold in the states that tests reach. Of these, any
-that a round cannot be shown to keep is dropped until the rest keep each other (the Houdini algorithm), and then any
-that the proof can do without.
-
-It runs the steps with `each = "invariant"`. Those with `{invariant}` use the lemma; the others prove obligations.
+Lean guesses facts about the loop's state, and the lab chooses among them by testing. The steps with
+`each = "loop_invariant"` apply `{invariant}`, a lemma that the goal holds from any state that meets the facts. Those
+with `"fold_invariant"` and `"for_invariant"` are given the facts themselves as `{invariant}`, a function of an
+index and an accumulator.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from msgspec import Struct
 
 from lean_project.document import BadStatement
-from lean_project.messages import Goal
+from lean_project.messages import Choice
 from lean_project.server import Lost, Refused
 from swarm.board import Board
 from swarm.lab.client import Lab
+from swarm.lab.messages import Manner
 from swarm.plan import Node
-from swarm.tactic import Tactic, slots_of
+from swarm.tactic import Tactic
+from swarm.workers.step_lemmas import lemmas_of
 from swarm.workers.steps import SkillStep, applicable
 from swarm.workers.worker import Move
 
 
 class InvariantPolicy(Struct, frozen=True, forbid_unknown_fields=True):
-    effort: int = 400  # that testing the guesses counts for, in heartbeats
-    most_facts: int = 40  # tested facts that are put to proof
-    implies: str = "intros; first | omega | solve_by_elim (maxDepth := 3)"  # a fact that others imply so is left out
-    implying: int = 150  # heartbeats for that
-    trimming: int = 6000  # heartbeats for dropping facts that are not needed
+    tries: tuple[Manner, ...] = (Manner(2500, is_frugal=True), Manner(4000, avoids_bounds=True), Manner(12_000))
+    again_cost: float = 2  # for each earlier try
+    tests_per_heartbeat: float = 3
 
 
 class InvariantFinder:
     def __init__(self, board: Board, lab: Lab, steps: Sequence[SkillStep]) -> None:
         self._board = board
         self._lab = lab
-        ours = [entry for entry in steps if entry.step.each == "invariant"]
-        self._uses = [entry for entry in ours if "invariant" in slots_of(entry.step.tactic)]
-        self._proofs = [entry for entry in ours if entry not in self._uses]
+        self._steps = [entry for entry in steps if entry.step.each.endswith("_invariant")]
         self._policy = board.run.adapter.section("invariants", InvariantPolicy)
         self._asked: set[Node] = set()
-        self._made: set[Node] = set()
+        self._again: dict[Node, list[Move]] = defaultdict(list)
+        self._functions: dict[Node, str] = {}  # that each of our lemmas is about
 
     def moves(self, node: Node) -> Iterator[Move]:
+        yield from self._again.pop(node, ())
         if node in self._asked:
             return
         self._asked.add(node)
-        loop = next((choice for choice in node.goal.choices if choice.kind == "loop"), None)
-        uses = applicable(self._uses, node) if loop else []
-        if loop and uses and self._made.isdisjoint((node, *self._board.plan.above(node))):
-            obligations = _Obligations(self._board, node, self._proofs)
-            name = f"{loop.slots['name']}_spec"
-            yield Move("invariant", uses[0].step.cost, partial(self._find, node, name, uses, obligations))
+        for entry in applicable(self._steps, node):
+            for loop in node.goal.choices:
+                if entry.step.each == f"{loop.kind}_invariant" and not self._is_under_way(node, loop):
+                    yield self._move(node, entry, loop, 0)
 
-    async def _find(self, node: Node, name: str, uses: Sequence[SkillStep], obligations: "_Obligations") -> int:
-        board, policy = self._board, self._policy
+    def _move(self, node: Node, entry: SkillStep, loop: Choice, tries: int) -> Move:
+        cost = entry.step.cost + loop.penalty + tries * self._policy.again_cost
+        return Move((entry.name, loop.slots["loop"]), cost, partial(self._find, node, entry, loop, tries, cost))
+
+    def _is_under_way(self, node: Node, loop: Choice) -> bool:
+        functions = [self._functions.get(other) for other in (node, *self._board.plan.above(node))]
+        return loop.kind == "loop" and loop.slots["call"] in functions
+
+    async def _find(self, node: Node, entry: SkillStep, loop: Choice, tries: int, cost: float) -> int:
+        board, step, by = self._board, entry.step, self._board.run.worker_name()
+        number, manner = int(loop.slots["loop"]), self._policy.tries[tries]
+        effort = int(manner.tests / self._policy.tests_per_heartbeat)
         try:
-            tested = await self._lab.sift(await board.document.derive(node.goal, "loop_goal"))
-            facts = await obligations.kept_by_each_other(
-                await obligations.independent(tested[: policy.most_facts], policy)
-            )
-            if not facts:
-                return policy.effort + obligations.effort
-            facts = await obligations.trimmed(facts, policy.trimming)
-            statement = await board.document.query(node.goal, "loop_statement", facts, str)
-            lemma = await board.propose(statement, near=node, name=name, by=board.run.worker_name())
+            if (found := await self._lab.invariant(node.goal, number, manner)) is None:
+                return effort
+            request = {"loop": number, "facts": found.facts, "idle": found.idle}
+            slots = await board.document.query(node.goal, "loop_invariant", request, dict[str, str])
+            lemmas = await lemmas_of(board, node, step)
+            slots["lemma"] = " ".join(lemma.name for lemma in lemmas)
+            if loop.kind == "loop":
+                lemmas.append(
+                    await board.propose(slots["statement"], near=node, name=f"{loop.slots['name']}_spec", by=by)
+                )
+                lemmas[-1].use = "law"
+                slots["invariant"] = lemmas[-1].name
+                self._functions[lemmas[-1]] = loop.slots["call"]
         except (Lost, Refused, BadStatement):
-            return policy.effort + obligations.effort
-        self._made.add(lemma)
-        for use in uses:
-            result = await board.attempt(
-                node,
-                Tactic.from_template(use.step.tactic, {"invariant": lemma.name}, node.goal.lists),
-                by=board.run.worker_name(),
-                step=use.name,
-                group=use.group,
-                lemmas=[lemma],
-                heartbeats=use.step.heartbeats,
-                closes=use.step.closes,
-                cost=use.step.cost,
-            )
-            if result.route:
-                result.route.supersedes = use.step.supersedes
-                break
-        return policy.effort + obligations.effort
-
-
-class _Obligations:
-    """Facts are the numbers that Swarm/Loop.lean gives its candidates."""
-
-    def __init__(self, board: Board, node: Node, steps: Sequence[SkillStep]) -> None:
-        self._board = board
-        self._node = node
-        self._steps = steps
-        self.effort = 0
-
-    async def independent(self, facts: list[int], policy: InvariantPolicy) -> list[int]:
-        for fact in reversed(facts):
-            others = [other for other in facts if other != fact]
-            goal = await self._derive({"assumed": others, "implied": fact})
-            if await self._closes(goal, policy.implies, policy.implying):
-                facts = others
-        return facts
-
-    async def kept_by_each_other(self, facts: list[int]) -> list[int]:
-        waiting = list(facts)
-        while waiting:
-            fact = waiting.pop()
-            if not await self._holds(facts, [fact], exits=False):
-                facts = [other for other in facts if other != fact]
-                # Those that passed may have needed it. They go last, when the other failures are known.
-                waiting = [other for other in facts if other not in waiting] + waiting
-        return facts
-
-    async def trimmed(self, facts: list[int], heartbeats: int) -> list[int]:
-        limit = self.effort + heartbeats
-        if await self._holds(facts, [], exits=True):
-            for fact in reversed(facts):
-                fewer = [other for other in facts if other != fact]
-                if self.effort < limit and await self._holds(fewer, fewer, exits=True):
-                    facts = fewer
-        return facts
-
-    async def _holds(self, assumed: list[int], kept: list[int], *, exits: bool) -> bool:
-        goal = await self._derive({"assumed": assumed, "kept": kept, "exits": exits})
-        for step in (entry.step for entry in self._steps if set(goal.traits).issuperset(entry.step.when)):
-            if await self._closes(goal, step.tactic, step.heartbeats * (len(kept) + exits)):
-                return True
-        return False
-
-    async def _derive(self, params: object) -> Goal:
-        return await self._board.document.derive(self._node.goal, "loop_goal", params)
-
-    async def _closes(self, goal: Goal, template: str, heartbeats: int) -> bool:
-        tactic = Tactic.from_template(template, {}, goal.lists)
-        attempt = await self._board.try_out(goal, tactic, heartbeats=heartbeats, closes=True)
-        self.effort += attempt.heartbeats
-        return attempt.outcome == "closed"
+            return effort
+        result = await board.attempt(
+            node,
+            Tactic.from_template(step.tactic, slots, node.goal.lists),
+            by=by,
+            step=entry.name,
+            group=entry.group,
+            lemmas=lemmas,
+            heartbeats=step.heartbeats,
+            closes=step.closes,
+            cost=cost,
+        )
+        if tries + 1 < len(self._policy.tries):
+            self._again[node].append(self._move(node, entry, loop, tries + 1))
+        if result.route:
+            result.route.supersedes = step.supersedes
+        return effort + result.attempt.heartbeats

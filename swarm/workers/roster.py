@@ -12,6 +12,7 @@ from swarm.workers.citer import Citer
 from swarm.workers.explorer import Explorer
 from swarm.workers.generaliser import Generaliser
 from swarm.workers.indexer import Indexer
+from swarm.workers.instantiator import Instantiator
 from swarm.workers.invariants import InvariantFinder
 from swarm.workers.librarian import Librarian
 from swarm.workers.prover import Prover
@@ -36,6 +37,7 @@ async def open_workers(board: Board, lab_kind: type[Lab] = Lab) -> AsyncIterator
             Explorer(board, lab, steps),
             Generaliser(board, lab, steps),
             InvariantFinder(board, lab, steps),
+            Instantiator(board, lab, steps),
         ]
         async with Keeper(board).keeping():
             yield workers

@@ -22,7 +22,7 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
     tactic: str  # a template, as in `Tactic.from_template`
     each: str = ""  # run once for each choice of this kind that the goal offers
     when: tuple[str, ...] = ()  # traits that the goal must have
-    unless: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()  # traits that rule it out; `a+b` does so when the goal has both
     needs: tuple[str, ...] = ()  # tactics that the file must import
     filled: tuple[str, ...] = ()  # lists that must not be empty
     closes: bool = False  # it counts only if no goal remains
@@ -34,6 +34,9 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
     supersedes: float = 0  # added to the goal's other moves if this one makes progress
     huge: bool = False  # it may run on a goal with the trait `huge_power`, since it will not try to compute that
     retries: bool = False  # try again with more heartbeats after running out
+    lemma: str = ""  # the name of a general lemma that the tactic calls `{lemma}`
+    statement: str = ""  # of that lemma
+    proof: str = ""
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ def applicable(steps: Sequence[SkillStep], node: Node) -> list[SkillStep]:
         entry.shifted(traits)
         for entry in steps
         if traits.issuperset(entry.step.when)
-        and traits.isdisjoint(entry.step.unless)
+        and not any(traits.issuperset(together.split("+")) for together in entry.step.unless)
         and (entry.step.huge or "huge_power" not in traits)
         and node.history.count(entry.group) < entry.step.most
     ]

@@ -4,11 +4,13 @@ import Swarm.Server.Methods
 import Swarm.Server.Threads
 import Swarm.Loop
 import Swarm.Reuse
+import Swarm.Smt
 import Swarm.Export.Render
 import Swarm.Offer.Arithmetic
 import Swarm.Offer.Definitions
 import Swarm.Offer.Induction
 import Swarm.Offer.Logic
+import Swarm.Offer.Programs
 import Swarm.Repair.Drafts
 
 /-!
@@ -26,7 +28,7 @@ def describe : Methods.Describe := fun document scope survey => do
     Offer.induction,
     Offer.arithmetic,
     Offer.hugePowers,
-    Loop.offer,
+    Offer.programs,
     Offer.theorems document.theorems scope.before.state.env isUnproved]
   -- A goal too odd for one part is still worth the others.
   parts.foldlM (init := {}) fun offer part => tryCatchRuntimeEx (return offer ++ (← part survey)) fun _ => pure offer
@@ -39,10 +41,11 @@ def methods : List (String × (Request → IO Json)) := Reuse.methods ++ [
   ("state", Methods.state describe),
   ("define", Methods.define),
   ("negate", Methods.negate describe),
-  ("loop_goal", Methods.derive describe Loop.derived),
-  ("loop_statement", Loop.statementText),
+  ("smt_problem", query Smt.problem),
+  ("loop_probe", query Loop.probe),
+  ("loop_invariant", Loop.invariant),
   ("elaborate", Methods.elaborate),
-  ("export_goal", query Export.exportGoal),
+  ("export_goal", query (Export.exportGoal · ·)),
   ("render_statements", query Export.renderStatements),
   ("read", query Reading.read),
   ("rename", query Reading.rename),

@@ -192,15 +192,25 @@ def withIntroduced (goal : MVarId) (action : MVarId → MetaM α) : MetaM α := 
   let (_, copy) ← (← mkFreshExprMVar type).mvarId!.introNP (getIntrosSize type)
   copy.withContext (action copy)
 
-/-- The goal's variables, hypotheses and target, with the sorts, symbols and code that Python does not have yet. -/
-def exportGoal (params : Json) (goal : MVarId) : MetaM Json := withIntroduced goal fun goal => do
+/-- The name of a function of the variables that computes the term. -/
+def exportProgram (variables : Array Expr) (term : Expr) : ExportM String := do
+  let function := (← read).ground (← mkLambdaFVars variables (← zetaReduce term))
+  let id := digest s!"program{hash function} {← IO.getNumHeartbeats}"
+  lambdaBoundedTelescope function variables.size fun xs body => emit id xs false (compile · body)
+  return id
+
+/--
+The goal's variables, hypotheses and target, with the sorts, symbols and code that Python does not have yet, and
+any `programs` over its variables.
+-/
+def exportGoal (params : Json) (goal : MVarId) (programs : Array (Array Expr) := #[]) : MetaM Json := withIntroduced goal fun goal => do
   let statics ← staticsOfGoal
   let locals := (← getLCtx).foldl (init := #[]) fun locals decl =>
     if decl.isImplementationDetail || decl.isLet true then locals else locals.push decl.toExpr
   let binders ← locals.mapM fun x => do
     if statics.contains x then return if ← isType x then "type" else "instance"
     return if ← isProof x then "proof" else "value"
-  let action : ExportM (Json × Array Json × Array Json) := do
+  let action : ExportM (Json × Array Json × Array Json × Array (Array String)) := do
     let statement ← exportStatement (locals.filter (!statics.contains ·)) (← goal.getType)
     let facts ← (← locals.filterM (isProof ·)).mapM (inferType ·)
     let hidden ← exportHidden (← (#[← goal.getType] ++ facts).mapM fun e => do zetaReduce (← instantiateMVars e))
@@ -208,11 +218,12 @@ def exportGoal (params : Json) (goal : MVarId) : MetaM Json := withIntroduced go
     while background.size < (← get).types.size do
       let (id, type) := (← get).types[background.size]!
       background := background.push (toJson (id, ← try backgroundOf type catch _ => pure #[]))
-    return (statement, hidden, background)
+    let variables := (locals.zip binders).filter (·.2 == "value") |>.map (·.1)
+    return (statement, hidden, background, ← programs.mapM (·.mapM (exportProgram variables)))
   let known := Std.HashSet.ofArray (← ofExcept (params.getObjValAs? (Array String) "known"))
-  let ((statement, hidden, background), state) ← action.run { statics, ground := ← grounding statics } |>.run { known }
+  let ((statement, hidden, background, programs), state) ← action.run { statics, ground := ← grounding statics } |>.run { known }
   return json% {
-    statement: $statement, hidden: $hidden, binders: $binders, background: $background,
+    statement: $statement, hidden: $hidden, binders: $binders, background: $background, programs: $programs,
     sorts: $(state.sorts), symbols: $(state.symbols), functions: $(state.functions) }
 
 end Swarm.Export

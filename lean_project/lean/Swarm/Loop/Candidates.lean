@@ -1,119 +1,137 @@
-import Swarm.Loop.Shape
+import Swarm.Loop.FromGoal
 
 /-!
-Guesses at a loop's invariant: bounds on its counters, and each part of the goal as far as the counter has come. Most
-guesses are false. Testing, then proof, keeps the rest.
+Guesses at a loop's invariant that come from the loop itself: bounds, what earlier rounds tested and wrote, and how
+the state compares with what was read. Most guesses are false or idle, and the lab sorts them out.
 -/
 
 namespace Swarm.Loop
 open Lean Meta
 
-private def distinct (terms : Array Expr) : Array Expr := terms.toList.eraseDups.toArray
+private def limits (setting : Setting) : MetaM (Array Expr) := do
+  let fixed := if setting.loop.kind == .recursion then setting.loop.call.getAppArgs else #[]
+  let started ← setting.loop.initial.filterM fun x => return x.hasFVar && (← elementType? x).isSome
+  return distinct ((← (setting.sequences ++ started).mapM sizeOf) ++ (← ofType Nat.mkType (fixed ++ setting.inputs)))
+    |>.filter (·.nat? != some 0)
 
-private def ofType (type : Expr) (terms : Array Expr) : MetaM (Array Expr) :=
-  terms.filterM fun term => do withReducible (isDefEq (← inferType term) type)
-
-private def size? (sequence : Expr) : MetaM (Option Expr) := do
-  let type ← whnfR (← inferType sequence)
-  if type.isAppOf ``Array then mkAppM ``Array.size #[sequence]
-  else if type.isAppOf ``List then mkAppM ``List.length #[sequence] else pure none
-
-private def plus (a b : Expr) : Expr := if b.nat? == some 0 then a else mkNatAdd a b
-
-private def implies (guards : Array Expr) (fact : Expr) : MetaM Expr := mkArrowN guards fact
-
-/-- Splits conjunctions and equivalences, beneath quantifiers and implications too. -/
-private partial def parts (proposition : Expr) : MetaM (Array Expr) := do
-  let proposition := proposition.cleanupAnnotations.headBeta
-  if let some (a, b) := proposition.and? then return (← parts a) ++ (← parts b)
-  if let some (a, b) := proposition.iff? then return (← parts (← mkArrow a b)) ++ (← parts (← mkArrow b a))
-  unless proposition.isForall do return #[proposition]
-  forallTelescope proposition fun xs body => do (← parts body).mapM (mkForallFVars xs ·)
-
-structure Setting where
-  loop : Shape
-  state : Array Expr
-  /-- The goal's own variables. -/
-  inputs : Array Expr
-  /-- The goal, about `result` in place of the call. -/
-  goal : Expr
-  result : Expr
-
-private def Setting.counters (setting : Setting) : MetaM (Array (Expr × Expr)) :=
-  (setting.state.zip setting.loop.initial).filterM fun (x, _) => return (← inferType x).isConstOf ``Nat
-
-/-- The ways to say that the loop has, or has not, dealt with position `k`. -/
-private def Setting.ranges (setting : Setting) (k : Expr) : MetaM (Array Expr) := do
-  (← setting.counters).flatMapM fun (counter, start) =>
-    return distinct #[← mkLt k counter, ← mkLE counter k, ← mkLt (if start.nat?.isSome then plus k start else k) counter]
+/-- Where the counters can be. Tests seldom show that these are needed, and they cost little to keep. -/
+private def extents (setting : Setting) : MetaM (Array Expr) := do
+  let limits ← limits setting
+  distinct <$> setting.counters.flatMapM fun (counter, start) => do
+    if (setting.state.zip setting.updates).any fun (x, updates) => x == counter && updates.contains counter then return #[]
+    return (← limits.mapM (mkLE counter)).push (← mkLE start counter)
 
 private def bounds (setting : Setting) : MetaM (Array Expr) := do
-  let counters ← setting.counters
-  let fixed := setting.loop.call.getAppArgs
-  let limits := (distinct ((← (setting.inputs ++ setting.loop.initial.filter (·.isFVar)).filterMapM size?)
-    ++ (← ofType Nat.mkType (fixed ++ setting.inputs)))).filter (·.nat? != some 0)
-  let sizes ← setting.state.filterMapM size?
-  let mut found := #[]
-  for (counter, start) in counters do
-    for limit in limits ++ sizes do found := found ++ #[← mkLE counter limit, ← mkLE limit counter]
+  let (numbers, limits) := (← ofType Nat.mkType setting.values, ← limits setting)
+  let sizes ← (← setting.state.filterM (Option.isSome <$> elementType? ·)).mapM sizeOf
+  let mut found ← sizes.flatMapM fun size => limits.mapM (mkEq size)
+  for (counter, start) in setting.counters do
     for size in sizes do found := found.push (← mkEq (plus size start) counter)
-    for (other, otherStart) in counters do
-      if other != counter then found := found.push (← mkLt counter other)
+    for (other, otherStart) in setting.counters do
       if other.lt counter then found := found.push (← mkEq (mkNatAdd counter other) (plus otherStart start))
-  return (← sizes.flatMapM fun size => limits.mapM (mkEq size)) ++ found
+  for x in numbers do
+    for limit in limits ++ sizes ++ numbers.erase x do found := found ++ #[← mkLt x limit, ← mkLE x limit, ← mkLE limit x]
+  let integers ← ofType Int.mkType setting.values
+  for x in integers do
+    found := found.push (← mkLE (mkIntLit 0) x)
+    for other in integers.erase x do found := found.push (← mkLE x other)
+    for (counter, _) in setting.counters do found := found.push (← mkLt x (mkIntNatCast counter))
+  return found ++ (← (setting.state.zip setting.loop.initial).flatMapM fun (x, start) => do
+    if (← elementType? x).isSome then attempts #[mkEq x start] else attempts #[mkEq x start, mkLE start x])
 
-/-- The positions that the loop has not reached hold what they did at the start. -/
-private def frames (setting : Setting) : MetaM (Array Expr) :=
-  (setting.state.zip setting.loop.initial).flatMapM fun (sequence, start) => withLocalDeclD `k Nat.mkType fun k => do
-    unless start.isFVar && (← size? sequence).isSome do return #[]
-    let some same ← observing? do mkEq (← mkAppM ``getElem! #[sequence, k]) (← mkAppM ``getElem! #[start, k]) | return #[]
-    (← setting.ranges k).mapM fun range => do mkForallFVars #[k] (← implies #[range] same)
+/-- `∀ k` among the rounds that are over, with the term as it was in round `k`. -/
+private def earlier (setting : Setting) (term : Expr) (claims : Expr → Expr → MetaM (Array Expr)) : MetaM (Array Expr) :=
+  setting.counters.flatMapM fun (counter, start) => withLocalDeclD `k Nat.mkType fun k => do
+    let mut past := term.replaceFVar counter k
+    if let some walk := setting.loop.walk? then
+      if past.containsFVar setting.element.fvarId! then
+        unless setting.state[walk.index]! == counter do return #[]
+        let some element ← observing? (if walk.source.isAppOf ``List.range then pure k else entry setting.sequences[0]! k) | return #[]
+        past := past.replaceFVar setting.element element
+    unless past.containsFVar k.fvarId! do return #[]
+    for (other, otherStart) in setting.counters do past := past.replaceFVar other (mkNatSub (plus otherStart start) k)
+    if setting.mentionsState past then return #[]
+    let upwards := (← if start.nat? == some 0 then pure #[] else (#[·]) <$> mkLE start k).push (← mkLt k counter)
+    (← claims k past).mapM fun claim => do mkForallFVars #[k] (← mkArrowN upwards claim)
 
-/-- Every earlier round went on. -/
-private def history (setting : Setting) : MetaM (Array Expr) := do
-  (← setting.counters).flatMapM fun (counter, start) => withLocalDeclD `k Nat.mkType fun k => do
-    let conditions := (applications (setting.loop.source.beta (setting.loop.arguments setting.state))).filterMap fun e =>
-      if e.isIte || e.isDIte then some (e.getArg! 1) else none
-    let own := conditions.filter fun c => !c.hasLooseBVars && !c.getAppArgs.contains counter &&
-      setting.state.all fun x => (x == counter) == c.containsFVar x.fvarId!
-    let guards := (← if start.nat? == some 0 then pure #[] else (#[·]) <$> mkLE start k).push (← mkLt k counter)
-    own.flatMapM fun condition => #[condition, mkNot condition].mapM fun fact => do
-      mkForallFVars #[k] (← implies guards (fact.replaceFVar counter k))
+/-- A test came out the same way in every round so far. -/
+private def history (setting : Setting) : MetaM (Array Expr) :=
+  setting.conditions.flatMapM fun condition => do
+    let byPosition ← earlier setting condition fun k past => pure (if past.getAppArgs.contains k then #[] else #[past, mkNot past])
+    let (some walk, false) := (setting.loop.walk?, setting.mentionsState condition) | return byPosition
+    let seen ← mkAppM ``Membership.mem #[← mkAppM ``List.take #[setting.state[walk.index]!, walk.source], setting.element]
+    return byPosition ++ (← #[condition, mkNot condition].mapM fun fact => do mkForallFVars #[setting.element] (← mkArrow seen fact))
 
-/-- The fact with its first quantifier over `Nat` limited to a range, and without the guards that speak of the result. -/
-private def limited (setting : Setting) (fact : Expr) : MetaM (Array Expr) :=
-  forallTelescope fact fun xs body => do
-    let some k ← xs.findM? fun x => return (← inferType x).isConstOf ``Nat | return #[]
-    let kept ← xs.filterM fun x => return body.containsFVar x.fvarId! || !(← inferType x).containsFVar setting.result.fvarId!
-    (← setting.ranges k).mapM fun range => do mkForallFVars kept (← implies #[range] body)
+/-- What each round wrote is still there, and the positions that none has reached hold what they did at the start. -/
+private def writes (setting : Setting) : MetaM (Array Expr) :=
+  ((setting.state.zip setting.loop.initial).zip setting.updates).flatMapM fun ((sequence, start), updates) => do
+    if (← elementType? sequence).isNone then return #[]
+    let context ← getLCtx
+    let written ← (distinct (updates.flatMap applications)).flatMapM fun write => do
+      if write.hasLooseBVars || write.hasAnyFVar (!context.contains ·) then return #[]
+      let some (position?, value) := (match_expr write with
+        | Array.push _ _ value => some (none, value)
+        | Array.set! _ _ position value => some (some position, value)
+        | Array.setIfInBounds _ _ position value => some (some position, value)
+        | List.set _ _ position value => some (some position, value)
+        | _ => none) | return #[]
+      earlier setting (← tuple (position?.toArray.push value)) fun k past => do
+        let (position, value) := if position?.isSome then (past.getArg! 2, past.appArg!) else (k, past)
+        attempts #[do mkEq (← entry sequence position) value]
+    let framed ← if !start.hasFVar then pure #[] else withLocalDeclD `k Nat.mkType fun k => do
+      let some same ← observing? do mkEq (← entry sequence k) (← entry start k) | return #[]
+      (← setting.ranges k).mapM fun range => do mkForallFVars #[k] (← mkArrow range same)
+    return #[← mkEq (← sizeOf sequence) (← sizeOf start)] ++ written ++ framed
 
-/-- The fact about the part of an input that the loop has read. -/
-private def ofPrefix (setting : Setting) (fact : Expr) : MetaM (Array Expr) := do
-  let lists ← setting.inputs.filterMapM fun input => do
-    let type ← whnfR (← inferType input)
-    if type.isAppOf ``Array then some <$> mkAppM ``Array.toList #[input] else return if type.isAppOf ``List then input else none
-  (← setting.counters).flatMapM fun (counter, _) => lists.filterMapM fun list => do
-    let read ← mkAppM ``List.take #[counter, list]
-    let shorter := fact.replace fun e => if e == list then read else none
-    return if shorter != fact && (← isTypeCorrect shorter) then shorter else none
+/-- How a value of the state compares with the elements read so far. -/
+private def comparisons (setting : Setting) : MetaM (Array Expr) := do
+  let others := setting.values.filter (!setting.isCounter ·)
+  let positions ← ofType Nat.mkType others
+  setting.sequences.flatMapM fun sequence => setting.counters.flatMapM fun (counter, _) => do
+    let some type ← elementType? sequence | return #[]
+    let read ← mkAppM ``List.take #[counter, ← asList sequence]
+    let scalars := (← ofType type (setting.values.erase counter)) ++ (← attempts (positions.map (entry sequence)))
+    let ofScalars ← withLocalDeclD `k Nat.mkType fun k => do
+      let some element ← observing? (entry sequence k) | return #[]
+      let past ← mkLt k counter
+      scalars.flatMapM fun x => do
+        let relations ← attempts #[mkLE x element, mkLE element x, mkLt element x, mkEq element x]
+        return (← relations.mapM fun relation => do mkForallFVars #[k] (← mkArrow past relation)) ++ #[
+          ← mkEq x (← entry sequence (mkNatSub counter (mkNatLit 1))),
+          ← mkAppM ``Exists #[← mkLambdaFVars #[k] (mkAnd past (← mkEq element x))]]
+    let ofCollections ← others.flatMapM fun x => withLocalDeclD `x type fun member => do
+      unless (← elementType? x) == type do return #[]
+      let list ← asList x
+      let same := mkIff (← mkAppM ``Membership.mem #[x, member]) (← mkAppM ``Membership.mem #[read, member])
+      return #[← mkEq list read, ← mkEq list (← mkAppM ``List.reverse #[read]), ← mkForallFVars #[member] same,
+        ← mkAppM ``List.Nodup #[list], ← mkAppM ``List.Perm #[list, read]]
+    let members ← withLocalDeclD `x type fun member => do
+      (← ofType type (setting.values.erase counter)).flatMapM fun x => do
+        let seen ← mkAppM ``Membership.mem #[read, member]
+        (← attempts #[mkLt member x, mkLE member x, mkLE x member]).mapM fun fact => do mkForallFVars #[member] (← mkArrow seen fact)
+    return ofScalars ++ ofCollections ++ members
 
-private def fromGoal (setting : Setting) : MetaM (Array Expr) := do
-  let result := setting.result
-  let standIns ← ofType (← inferType result) setting.state
-  let mut facts ← parts setting.goal
-  for term in applications setting.goal do
-    unless term.hasLooseBVars || term.containsFVar result.fvarId! || term.nat?.isSome do
-      for x in ← ofType (← inferType term) setting.state do facts := facts ++ (← ofPrefix setting (← mkEq x term))
-  let variants ← facts.flatMapM fun fact => return #[fact] ++ (← limited setting fact) ++ (← ofPrefix setting fact)
-  return variants.flatMap fun fact =>
-    if fact.containsFVar result.fvarId! then standIns.map (fact.replaceFVar result) else #[fact]
+/-- The cases of the state, in only one of which a guess may hold. -/
+def guards (setting : Setting) : MetaM (Array Expr) := do
+  (setting.state.zip setting.loop.initial).flatMapM fun (x, start) => do
+    let type ← whnfR (← inferType x)
+    if type.isConstOf ``Bool then return #[← mkEq x (toExpr true), ← mkEq x (toExpr false)]
+    let special ← if type.isAppOf ``Option then mkAppOptM ``Option.none #[type.appArg!] else pure start
+    unless type.isAppOf ``Option || start.int?.isSome do return #[]
+    let same ← mkEq x special
+    return (if setting.isCounter x then #[] else #[same]).push (← mkAppM ``Ne #[x, special])
 
-/-- More would take longer to test than the loop takes to prove by other means. -/
-private def maxCandidates := 160
+/-- More would take longer to compile than the loop takes to prove by other means. -/
+private def maxCandidates := 500
 
-/-- The simplest come first. -/
-def candidates (setting : Setting) : MetaM (Array Expr) := do
-  let all := (← bounds setting) ++ (← fromGoal setting) ++ (← frames setting) ++ (← history setting)
-  return (distinct all).filter (fun fact => setting.state.any (fact.containsFVar ·.fvarId!)) |>.take maxCandidates
+/-- The extents, the other bounds and sums, and the rest, which has the shortest first. -/
+def candidates (setting : Setting) : MetaM (Array (Array Expr)) := do
+  let made (group : Setting → MetaM (Array Expr)) := return (distinct (← group setting)).filter setting.mentionsState
+  let (extents, bounds) := (← made extents, (← made bounds) ++ (← made accumulations))
+  let others := distinct (← #[guards, writes, history, comparisons, fromGoal].flatMapM made)
+  -- The solver that advises on proofs knows positions, but not prefixes.
+  let length (fact : Expr) := (applications fact).size + if (fact.find? (·.isConstOf ``List.take)).isSome then 8 else 0
+  let sized := (others.map fun fact => (length fact, fact)).toList.mergeSort (·.1 ≤ ·.1)
+  return #[extents, bounds.filter (!extents.contains ·), (sized.take maxCandidates).toArray.map (·.2)]
 
 end Swarm.Loop

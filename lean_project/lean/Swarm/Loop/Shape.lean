@@ -1,6 +1,6 @@
 import Swarm.Server.Vocabulary
 
-/-! A call of a tail-recursive function, seen as a loop over the parameters that change. -/
+/-! A call of a tail-recursive function, a fold or a `for` loop, seen as rounds that change a state. -/
 
 namespace Swarm.Loop
 open Lean Meta
@@ -17,76 +17,161 @@ partial def mapLeaves (type : Expr) (leaf : Expr → MetaM Expr) (body : Expr) :
   | dite _ condition decides yes no => return mkApp5 (.const ``dite [level]) type condition decides (← under 1 yes) (← under 1 no)
   | _ =>
     let some app ← matchMatcherApp? body | leaf body
+    if let .reduced inner ← withReducible (reduceMatcher? body) then return ← go inner
     let (some position, true) := (app.uElimPos?, app.remaining.isEmpty) | leaf body
     return MatcherApp.toExpr { app with
       matcherLevels := app.matcherLevels.set! position level
       motive := ← lambdaTelescope app.motive fun xs _ => mkLambdaFVars xs type
       alts := ← (app.altNumParams.zip app.alts).mapM fun (count, alt) => under count alt }
 
-structure Shape where
-  call : Expr
-  /-- The function as it was written. -/
+def tuple (values : Array Expr) : MetaM Expr :=
+  values.pop.foldrM (mkAppM ``Prod.mk #[·, ·]) values.back!
+
+/-- The inverse of `tuple`. -/
+partial def components (whole : Expr) : MetaM (Array Expr) := do
+  unless (← whnfR (← inferType whole)).isAppOf ``Prod do return #[whole]
+  if whole.isAppOfArity ``Prod.mk 4 then return #[whole.getArg! 2] ++ (← components whole.appArg!)
+  return #[← mkAppM ``Prod.fst #[whole]] ++ (← components (← mkAppM ``Prod.snd #[whole]))
+
+/-- One round, with `next` of the new state where it goes on, and `exit` of the result where it ends. -/
+abbrev Round := (type : Expr) → (next : Array Expr → MetaM Expr) → (exit : Expr → MetaM Expr) → MetaM Expr
+
+/-- A loop that takes one element of a list in each round. A number in its state says how many it has taken. -/
+structure Walk where
   source : Expr
-  /-- The positions of the parameters that a recursive call changes. -/
-  varying : Array Nat
+  /-- Where the state has that number. The program itself need not have it. -/
+  index : Nat
+  /-- The round that takes `element`. -/
+  take : (state : Array Expr) → (element : Expr) → Round
 
-namespace Shape
+inductive Kind | recursion | fold | forLoop
+  deriving BEq
 
-def initial (loop : Shape) : Array Expr :=
-  loop.varying.map loop.call.getArg!
+structure Shape where
+  kind : Kind
+  call : Expr
+  hints : Array Name
+  initial : Array Expr
+  walk? : Option Walk := none
+  /-- Of a walk, the round that finds the list empty. -/
+  last : Array Expr → Round
+  /-- Of a recursion, the call from a state and the rest of the list. -/
+  resume : Array Expr → Expr → Expr := fun _ _ => call
 
-def arguments (loop : Shape) (state : Array Expr) : Array Expr :=
-  (loop.varying.zip state).foldl (fun arguments (position, value) => arguments.set! position value) loop.call.getAppArgs
+def Walk.rest (walk : Walk) (state : Array Expr) : MetaM Expr := mkAppM ``List.drop #[state[walk.index]!, walk.source]
 
-/-- One round from `state`, with `next` of the new state where it goes on, and `exit` of the result where it ends. -/
-def round (loop : Shape) (state : Array Expr) (type : Expr) (next : Array Expr → MetaM Expr) (exit : Expr → MetaM Expr) :
-    MetaM Expr :=
-  mapLeaves type (body := loop.source.beta (loop.arguments state)) fun leaf =>
-    if leaf.getAppFn.consumeMData == loop.call.getAppFn then next (loop.varying.map leaf.getArg!) else exit leaf
+def Shape.round (loop : Shape) (state : Array Expr) : Round := fun type next exit => do
+  let some walk := loop.walk? | loop.last state type next exit
+  let index := state[walk.index]!
+  let inside ← mkLt index (← mkAppM ``List.length #[walk.source])
+  let yes ← withLocalDeclD `h inside fun h => do
+    mkLambdaFVars #[h] (← walk.take state (.app (← mkAppOptM ``getElem #[none, none, none, none, none, walk.source, index]) h) type next exit)
+  mkAppOptM ``dite #[type, inside, none, yes, mkLambda `h .default (mkNot inside) (← loop.last state type next exit)]
 
-/-- Runs `action` with a new variable for each parameter that changes. -/
-def withState [Inhabited α] (loop : Shape) (action : Array Expr → MetaM α) : MetaM α := do
-  let hints ← forallTelescope (← inferType loop.call.getAppFn) fun xs _ => loop.varying.mapM (xs[·]!.fvarId!.getUserName)
+/-- Runs `action` with a new variable for each part of the state. -/
+def Shape.withState [Inhabited α] (loop : Shape) (action : Array Expr → MetaM α) : MetaM α := do
   let mut taken := (← visibleLocals).map (·.userName)
   let mut declarations := #[]
-  for hint in hints, value in loop.initial do
+  for hint in loop.hints, value in loop.initial do
     let type ← inferType value
     let name ← freshName (← if hint.hasMacroScopes then conventionalName hint type else pure hint.toString) taken
     taken := taken.push name
     declarations := declarations.push (name, type)
   withLocalDeclsDND declarations action
 
-end Shape
-
-/-- Read from the equations, since in the source a `match` gives new names even to what it leaves alone. -/
-private def changing (function : Name) (arity : Nat) : MetaM (Array Nat) := do
-  let steps ← ((← getEqnsFor? function).getD #[]).flatMapM fun equation => do
+/-- The two sides of each recursive call. Read from the equations, since in the source a `match` renames all it sees. -/
+private def recursiveCalls (function : Name) (arity : Nat) : MetaM (Array (Array Expr × Array Expr)) := do
+  ((← getEqnsFor? function).getD #[]).flatMapM fun equation => do
     forallTelescope (← getConstVal equation).type fun _ body => do
       let some (_, left, right) := body.eq? | return #[]
-      return (applications (← zetaReduce right)).filter (·.isAppOfArity function arity) |>.map (left, ·)
-  return (Array.range arity).filter fun i => steps.any fun (left, call) => left.getAppArgs[i]? != call.getAppArgs[i]?
+      return (applications (← zetaReduce right)).filter (·.isAppOfArity function arity) |>.map (left.getAppArgs, ·.getAppArgs)
 
-private def shapeOf (call : Expr) (definition : Definition) : MetaM (Option Shape) := do
+private def isTailRecursive (name : Name) (source : Expr) (arity : Nat) : MetaM Bool :=
+  lambdaTelescope source fun parameters body => do
+    let recurses (e : Expr) := (e.find? (·.isConstOf name)).isSome
+    let rest ← mapLeaves (.sort .zero) (body := body) fun leaf =>
+      return if (if leaf.isAppOfArity name arity then leaf.getAppArgs.any recurses else recurses leaf) then leaf else .const ``True []
+    return parameters.size == arity && !recurses rest
+
+private def ofRecursion (survey : Survey) (call : Expr) (definition : Definition) : MetaM (Option Shape) := do
   let info ← getConstInfo definition.name
   let source := definition.body.instantiateLevelParams info.levelParams call.getAppFn.constLevels!
-  let recurses (e : Expr) := (e.find? (·.isConstOf definition.name)).isSome
-  lambdaTelescope source fun parameters body => do
-    let types ← parameters.mapM inferType
-    if parameters.size != call.getAppNumArgs || !types.any (·.isConstOf ``Nat) then return none
-    let rest ← mapLeaves (.sort .zero) (body := body) fun leaf => do
-      unless leaf.isAppOfArity definition.name parameters.size do return if recurses leaf then leaf else .const ``True []
-      return if leaf.getAppArgs.any recurses then leaf else .const ``True []
-    if recurses rest then return none
-    let varying ← changing definition.name parameters.size
-    let isDependent := varying.any fun i => types.any (·.containsFVar parameters[i]!.fvarId!)
-    let hasCounter := varying.any (types[·]!.isConstOf ``Nat)
-    return if isDependent || !hasCounter then none else some { call, source, varying }
+  let given := call.getAppArgs
+  unless ← isTailRecursive definition.name source given.size do return none
+  let steps ← recursiveCalls definition.name given.size
+  let varying := (Array.range given.size).filter fun i => steps.any fun (old, new) => old[i]? != new[i]?
+  let some names ← lambdaTelescope source fun xs _ => do
+    let types ← xs.mapM inferType
+    if varying.any fun i => types.any (·.containsFVar xs[i]!.fvarId!) then return none
+    some <$> xs.mapM (·.fvarId!.getUserName) | return none
+  let consumed? := varying.find? fun i => steps.all fun (old, new) => old[i]?.any fun list =>
+    list.isAppOfArity ``List.cons 3 && list.appArg! == new[i]!
+  let kept := varying.filter (some · != consumed?)
+  let resume (state : Array Expr) (rest : Expr) := mkAppN call.getAppFn <| given.mapIdx fun i fixed =>
+    if some i == consumed? then rest else (kept.idxOf? i).elim fixed (state[·]!)
+  let round (extra state : Array Expr) (rest : Expr) : Round := fun type next exit =>
+    mapLeaves type (body := source.beta (resume state rest).getAppArgs) fun leaf =>
+      if leaf.getAppFn.consumeMData == call.getAppFn then next (kept.map leaf.getArg! ++ extra) else exit leaf
+  let loop : Shape := {
+    kind := .recursion, call, resume, hints := kept.map (names[·]!), initial := kept.map (given[·]!), last := (round #[] · call) }
+  let some consumed := consumed?
+    | return if ← loop.initial.anyM fun x => return (← inferType x).isConstOf ``Nat then some loop else none
+  -- A loop that starts on a list's tail has taken its head.
+  let whole? := survey.inTarget.find? fun e => e.isAppOfArity ``List.cons 3 && e.appArg! == given[consumed]! && !e.hasLooseBVars
+  let (list, start) := whole?.elim (given[consumed]!, 0) (·, 1)
+  let own? := kept.findIdx? fun i => given[i]!.nat? == some start && steps.all fun (old, new) =>
+    new[i]!.isAppOfArity ``HAdd.hAdd 6 && new[i]!.appFn!.appArg! == old[i]! && new[i]!.appArg!.nat? == some 1
+  let index := own?.getD kept.size
+  let take (state : Array Expr) (element : Expr) : Round := fun type next exit => do
+    let later := mkNatAdd state[index]! (mkNatLit 1)
+    let rest ← mkAppM ``List.cons #[element, ← mkAppM ``List.drop #[later, list]]
+    round (if own?.isSome then #[] else #[later]) state rest type next exit
+  let empty ← mkAppOptM ``List.nil #[(← whnfR (← inferType list)).appArg!]
+  return some { loop with
+    hints := if own?.isSome then loop.hints else loop.hints.push `i
+    initial := if own?.isSome then loop.initial else loop.initial.push (mkNatLit start)
+    walk? := some { source := list, index, take }, last := fun state => round (state.extract kept.size) state empty }
 
-/-- The first call in the target that is a loop with a counter. -/
-def find? (survey : Survey) : MetaM (Option Shape) :=
-  survey.inTarget.findSomeM? fun call => do
+/-- `body` is given the state as one value, an element, and what to do with the value that it goes on with. -/
+private def ofWalk (kind : Kind) (call start source : Expr)
+    (body : Expr → Expr → (type : Expr) → (next exit : Expr → MetaM Expr) → MetaM Expr) : MetaM Shape := do
+  let initial ← components start
+  let take (state : Array Expr) (element : Expr) : Round := fun type next exit => do
+    body (← tuple state.pop) element type (exit := exit) fun value => do
+      next ((← components value).push (mkNatAdd state.back! (mkNatLit 1)))
+  return {
+    kind, call, hints := (initial.map fun _ => `acc).push `i, initial := initial.push (mkNatLit 0)
+    walk? := some { source, index := initial.size, take }, last := fun state _ _ exit => tuple state.pop >>= exit }
+
+private def ofFor (call start source body : Expr) : MetaM Shape :=
+  ofWalk .forLoop call start source fun state element type next exit =>
+    mapLeaves type (body := body.beta #[element, state]) fun leaf => do
+      let step := if leaf.isAppOfArity ``Pure.pure 4 then leaf.appArg! else leaf
+      if step.isAppOfArity ``ForInStep.yield 2 then return ← next step.appArg!
+      if step.isAppOfArity ``ForInStep.done 2 then return ← exit step.appArg!
+      let value ← inferType start
+      let alternative (action : Expr → MetaM Expr) := withLocalDeclD `acc value fun x => do mkLambdaFVars #[x] (← action x)
+      let motive := mkLambda `step .default (← mkAppM ``ForInStep #[value]) type
+      mkAppOptM ``ForInStep.casesOn #[value, motive, step, ← alternative exit, ← alternative next]
+
+private def shapeOf (survey : Survey) (call : Expr) : MetaM (Option Shape) := do
+  if call.hasLooseBVars then return none
+  match_expr call with
+  | List.foldl _ _ step start source =>
+    ofWalk .fold call start source fun state element type next _ => mapLeaves type next (step.beta #[state, element])
+  | Id.run _ program =>
+    let_expr ForIn.forIn _ container _ _ _ source start body := program | return none
+    if container.isAppOf ``List then ofFor call start source body else return none
+  | _ =>
     let some definition := survey.vocabulary.find? call | return none
-    if call.hasLooseBVars || !definition.isRecursive then return none
-    shapeOf call definition
+    if definition.isRecursive then ofRecursion survey call definition else return none
+
+/-- The loops of a goal, outermost first. -/
+def all (survey : Survey) : MetaM (Array Shape) := do
+  let mut found := #[]
+  for call in survey.inTarget ++ survey.inHypotheses do
+    if found.size < 3 && found.all (·.call != call) then
+      found := found ++ (← shapeOf survey call).toArray
+  return found
 
 end Swarm.Loop

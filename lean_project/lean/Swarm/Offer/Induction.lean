@@ -78,7 +78,10 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
     let penalty := if type.isRec && drives survey.inTarget then penalty + 1.6 else penalty
     choices := choices.push { kind := "cases", slots, penalty }
     let isAwaited (calls : Array Expr) := calls.any (awaits env survey.vocabulary x)
-    if isAwaited survey.inTarget || isAwaited survey.inHypotheses then
+    -- An equation between a constructor and a stuck call comes apart once the call computes.
+    let isEquated := survey.hypotheses.any fun hypothesis => hypothesis.type.eq?.any fun (_, a, b) => #[(a, b), (b, a)].any
+      fun (built, call) => built.isApp && built.getAppFn.constName?.any env.isConstructor && blocks #[call]
+    if isAwaited survey.inTarget || isAwaited survey.inHypotheses || isEquated then
       choices := choices.push { kind := "awaited", slots, penalty := if isAwaited survey.inTarget then 0 else 0.5 }
   return choices
 
@@ -89,7 +92,9 @@ private def onPredicate (survey : Survey) (hypothesis : LocalDecl) : MetaM (Arra
   let indices := (← whnfR hypothesis.type).getAppArgs.extract type.numParams
   let inversion : Choice := { kind := "inversion", slots, penalty := if indices.all (·.isFVar) then 2 else 0 }
   unless type.isRec && indices.all (·.isFVar) do return #[inversion]
-  return #[inversion, { kind := "rule_induction", slots := ("generalizing", ← varying survey hypothesis.toExpr) :: slots }]
+  let isUsers := isOwn (← getEnv) type.name
+  return #[inversion, {
+    kind := "rule_induction", penalty := if isUsers then 0 else 1.5, slots := ("generalizing", ← varying survey hypothesis.toExpr) :: slots }]
 
 private def onCall (survey : Survey) (calls : Array Expr) (call : Expr) : MetaM (Array Choice) := do
   let some definition := survey.vocabulary.find? call | return #[]
@@ -121,8 +126,28 @@ private def onSubterm (survey : Survey) (call : Expr) : MetaM (Array Choice) := 
   let name ← freshName (← conventionalName `x type) taken
   let slots := [("term", text), ("name", toString name), ("equation", toString (← freshName "h" taken))]
   let isOwnCall := (survey.vocabulary.find? call).isSome
-  return (if isStuck && info.name != ``Int then #[{ kind := "stuck_term", slots, penalty := if info.isRec then 1 else 0 }] else #[])
+  let isInput := survey.inTarget.any fun outer => outer.getAppArgs.contains call && (survey.vocabulary.find? outer).any (·.loops)
+  return (if repeats && isInput && !isOwnCall then #[{ kind := "common_term", slots, penalty := -2 }] else #[]) ++ (if isStuck && info.name != ``Int then #[{ kind := "stuck_term", slots, penalty := if info.isRec then 1 else 0 }] else #[])
     ++ (if repeats && isOwnCall && info.name != ``Bool then #[{ kind := "common_term", slots, penalty := if isStuck then 0 else 1 }] else #[])
+
+/-- A split on every variable whose type is a few constants. -/
+private def onEnumerations (survey : Survey) : MetaM (Array Choice) := do
+  let sizes ← survey.variables.filterMapM fun decl => do
+    let some type ← inductiveType? decl.type | return none
+    return if (← isEnumType type.name) && isOwn (← getEnv) type.name then some (decl.userName, type.ctors.length) else none
+  if sizes.size < 2 || sizes.foldl (· * ·.2) 1 > 100 then return #[]
+  return #[{ kind := "enumerations", slots := [("cases", " <;> ".intercalate (sizes.toList.map (s!"cases {·.1}")))] }]
+
+/-- An equation that makes a value a proper part of itself, unless a call on the way can shrink it. -/
+private def onCycle (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choice) := do
+  let some (type, left, right) := hypothesis.type.eq? | return #[]
+  let (x, whole) := if left.isFVar then (left, right) else (right, left)
+  unless x.isFVar && (← isConstructorApp whole) do return #[]
+  let some call ← whole.getAppArgs.findM? fun call => pure ((survey.vocabulary.find? call).isSome && call.getAppArgs.contains x)
+    <&&> do isDefEq (← inferType call) type | return #[]
+  let (some part, some text) := (← spellTerm x, ← spellTerm call) | return #[]
+  let hypotheses := " ".intercalate (survey.hypotheses.toList.map (toString ·.userName))
+  return #[{ kind := "cycle", slots := [("hypothesis", toString hypothesis.userName), ("part", part), ("call", text), ("hypotheses", hypotheses)] }]
 
 def induction (survey : Survey) : MetaM Offer := do
   let calls := ((survey.inTarget ++ survey.inHypotheses).filter (!·.hasLooseBVars)).toList.eraseDups.toArray
@@ -131,6 +156,7 @@ def induction (survey : Survey) : MetaM Offer := do
     ("recursion", folds || survey.vocabulary.definitions.any (·.isRecursive)),
     ("permutation", survey.inTarget.any fun call => call.isAppOf ``List.Perm || call.isAppOf ``List.isPerm)]
   return { traits, choices := (← survey.variables.flatMapM (onVariable survey)) ++ (← survey.hypotheses.flatMapM (onPredicate survey))
-    ++ (← calls.flatMapM (onCall survey calls)) ++ (← calls.flatMapM (onSubterm survey)) }
+    ++ (← calls.flatMapM (onCall survey calls)) ++ (← calls.flatMapM (onSubterm survey))
+    ++ (← onEnumerations survey) ++ (← survey.hypotheses.flatMapM (onCycle survey)) }
 
 end Swarm.Offer

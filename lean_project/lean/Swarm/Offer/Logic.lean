@@ -77,8 +77,11 @@ def logic (survey : Survey) : MetaM Offer := do
     ("equates_functions", equated.any (·.isForall)),
     ("equates_sequences", equated.any fun type => type.isAppOf ``Array || type.isAppOf ``List),
     ("equates_booleans", equated.any (·.isConstOf ``Bool) && !target.appArg!.isConst)]
+  let uses ← survey.hypotheses.flatMapM (uses survey)
+  -- The order in which hypotheses are taken apart makes no difference.
+  let (parts, others) := uses.partition (·.kind == "conjunction")
   return {
     traits := traits ++ (shape target).toArray
-    choices := (← introduction target) ++ (← survey.hypotheses.flatMapM (uses survey)) ++ (← constructors target) }
+    choices := (← introduction target) ++ parts.take 1 ++ others ++ (← constructors target) }
 
 end Swarm.Offer

@@ -130,13 +130,6 @@ def negate (describe : Describe) (request : Request) : IO Json := do
   let negation ← goal.run limits fun _ => Swarm.negate goal
   publish describe (← request.workspace) limits (← request.get "save") { goal := negation, names := #[] }
 
-/-- A method that states a new goal in the context of a saved one. -/
-def derive (describe : Describe) (state : Json → MVarId → MetaM Expr) (request : Request) : IO Json := do
-  let (goal, limits) := (← request.goal, ← request.limits)
-  let derived ← goal.run limits fun id => do
-    Goal.save goal.scope (← mkFreshExprSyntheticOpaqueMVar (← state (request.params.getObjValD "params") id)).mvarId!
-  publish describe (← request.workspace) limits (← request.get "save") { goal := derived, names := #[] }
-
 /-- Elaborates text in place of the command that the goal is in. -/
 def elaborate (request : Request) : IO Json := do
   let started ← IO.getNumHeartbeats

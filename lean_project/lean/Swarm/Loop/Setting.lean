@@ -1,0 +1,101 @@
+import Swarm.Loop.Shape
+
+/-! What guesses at an invariant are made from: the state, the goal, and what one round does. -/
+
+namespace Swarm.Loop
+open Lean Meta
+
+def distinct (terms : Array Expr) : Array Expr :=
+  terms.foldl (init := (#[], ({} : ExprSet))) (fun (kept, seen) e => if seen.contains e then (kept, seen) else (kept.push e, seen.insert e)) |>.1
+
+def ofType (type : Expr) (terms : Array Expr) : MetaM (Array Expr) :=
+  terms.filterM fun term => do withReducible (isDefEq (← inferType term) type)
+
+/-- Those that are well typed. -/
+def attempts (makers : Array (MetaM Expr)) : MetaM (Array Expr) := makers.filterMapM (observing? ·)
+
+def elementType? (sequence : Expr) : MetaM (Option Expr) := do
+  let type ← whnfR (← inferType sequence)
+  return type.app1? ``Array <|> type.app1? ``List
+
+def isArray (sequence : Expr) : MetaM Bool := return (← whnfR (← inferType sequence)).isAppOf ``Array
+def sizeOf (sequence : Expr) : MetaM Expr := do mkAppM (if ← isArray sequence then ``Array.size else ``List.length) #[sequence]
+def asList (sequence : Expr) : MetaM Expr := do if ← isArray sequence then mkAppM ``Array.toList #[sequence] else pure sequence
+def entry (sequence index : Expr) : MetaM Expr := mkAppM ``getElem! #[sequence, index]
+def plus (a b : Expr) : Expr := if b.nat? == some 0 then a else if a.nat? == some 0 then b else mkNatAdd a b
+
+structure Setting where
+  loop : Shape
+  state : Array Expr
+  /-- For each `Option` in the state, a variable for what it holds. -/
+  contents : Array (Expr × Expr)
+  /-- The goal's own variables. -/
+  inputs : Array Expr
+  /-- The goal, about `result` in place of the call. -/
+  goal : Expr
+  result : Expr
+  /-- Stands for the element that a walk takes. -/
+  element : Expr
+  /-- The parts of the state that step up or down through positions, with their first values. -/
+  counters : Array (Expr × Expr)
+  /-- The lists and arrays that the loop may read. -/
+  sequences : Array Expr
+  /-- What a round tests, what it makes of each part of the state, and what it may return. -/
+  conditions : Array Expr
+  updates : Array (Array Expr)
+  exits : Array Expr
+
+/-- The values in the state, looking inside each `Option`. -/
+def Setting.values (setting : Setting) : Array Expr :=
+  setting.state ++ setting.contents.map (·.2)
+
+def Setting.isCounter (setting : Setting) (x : Expr) : Bool := setting.counters.any (·.1 == x)
+
+def Setting.mentionsState (setting : Setting) (term : Expr) : Bool := setting.values.any (term.containsFVar ·.fvarId!)
+
+private def onlySteps (state : Array Expr) (x new : Expr) : Bool :=
+  new == x || (new.isFVar && !state.contains new) || (new.getAppNumArgs == 6 && new.getArg! 4 == x && new.appArg!.nat?.isSome)
+
+/-- The hypotheses that are about the call, and so belong to what has to be shown of it. -/
+def Shape.dependents (loop : Shape) (survey : Survey) : Array LocalDecl :=
+  survey.hypotheses.filter (loop.call.occurs ·.type)
+
+def Shape.withSetting [Inhabited α] (loop : Shape) (survey : Survey) (action : Setting → MetaM α) : MetaM α :=
+  loop.withState fun state => do
+  let options ← state.filterMapM fun x => return ((← whnfR (← inferType x)).app1? ``Option).map (x, ·)
+  let elementType := (← loop.walk?.bindM (elementType? ·.source)).getD Nat.mkType
+  let taken := (← visibleLocals).map (·.userName)
+  let held ← freshName "v" taken
+  withLocalDeclsDND (#[(← freshName "r" taken, ← inferType loop.call), (← freshName "x" taken, elementType)] ++ options.map (held, ·.2)) fun locals => do
+    let (result, element) := (locals[0]!, locals[1]!)
+    let goal ← mkForallFVars ((loop.dependents survey).map (·.toExpr)) survey.target
+    let (nexts, exits) := (← IO.mkRef #[], ← IO.mkRef #[])
+    let note {β : Type} (into : IO.Ref (Array β)) (found : β) : MetaM Expr := do into.modify (·.push found); pure (.const ``True [])
+    let rounds ← #[loop.last state].append (loop.walk?.toArray.map (·.take state element)) |>.mapM
+      (· (.sort .zero) (note nexts) (note exits))
+    let updates ← (Array.range state.size).mapM fun i => return distinct (← (← nexts.get).mapM (zetaReduce ·[i]!) <|> pure #[])
+    let context ← getLCtx
+    let isClosed (e : Expr) := !e.hasLooseBVars && !e.hasAnyFVar (!context.contains ·)
+    let inputs := survey.variables.map (·.toExpr)
+    let sources := loop.walk?.toArray.map fun walk => if walk.source.isAppOfArity ``Array.toList 2 then walk.source.appArg! else walk.source
+    let sequences ← (distinct (sources ++ inputs ++ if loop.kind == .recursion then loop.call.getAppArgs else #[])).filterM fun term =>
+      return term.hasFVar && (← elementType? term).isSome && !sources.any fun source => source != term && term.occurs source
+    let indices := ((rounds ++ updates.flatten).flatMap applications).filter fun e => [``getElem, ``getElem!, ``getElem?].any e.isAppOf
+    let counts (x : Expr) (news : Array Expr) := (news.all fun new => new != element && onlySteps state x new) &&
+      (!news.contains x || indices.any x.occurs)
+    action {
+      loop, state, result, element, inputs, updates, sequences
+      contents := (options.map (·.1)).zip (locals.extract 2)
+      goal := (← zetaReduce goal).replace fun e => if e == loop.call then result else none
+      counters := ← ((state.zip loop.initial).zip updates).filterMapM fun ((x, start), news) =>
+        return if (← inferType x).isConstOf ``Nat && counts x news then some (x, start) else none
+      conditions := distinct <| ((rounds ++ updates.flatten).flatMap applications).filterMap fun e =>
+        if (e.isIte || e.isDIte) && isClosed (e.getArg! 1) then some (e.getArg! 1) else none
+      exits := distinct ((← exits.get).filter isClosed) }
+
+/-- The ways to say that the loop has, or has not, dealt with position `k`. -/
+def Setting.ranges (setting : Setting) (k : Expr) : MetaM (Array Expr) := do
+  setting.counters.flatMapM fun (counter, start) =>
+    return distinct #[← mkLt k counter, ← mkLE counter k, ← mkLt (if start.nat?.isSome then plus k start else k) counter]
+
+end Swarm.Loop
