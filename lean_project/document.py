@@ -181,14 +181,10 @@ class Document:
 
     async def negate(self, goal: Goal) -> Goal:
         """The goal `¬ ∀ …` whose proof refutes this one."""
-        return await self.derive(goal, "negate")
-
-    async def derive(self, goal: Goal, method: str, params: object = None) -> Goal:
-        """A new goal that a method of the server makes from this one. May raise `Lost` or `Refused`."""
-        recipe = Recipe(method, {"goal": goal.id, "save": next(self._saves), "params": params}, [goal])
-        derived = await self._perform(recipe, Goal)
-        self._remember(recipe, [derived])
-        return derived
+        recipe = Recipe("negate", {"goal": goal.id, "save": next(self._saves)}, [goal])
+        negation = await self._perform(recipe, Goal)
+        self._remember(recipe, [negation])
+        return negation
 
     async def elaborate(self, near: Goal, text: str) -> Elaborated:
         """Elaborate text, with linters, in place of the command that `near` is in. It is not checked for programs."""

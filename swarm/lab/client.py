@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import anyio
 
@@ -82,14 +82,14 @@ class Lab:
             if is_alive:
                 probe = await self._document.query(goal, "loop_probe", {"known": self._known, "loop": loop}, Export)
                 await self._send("probe", probe)
-                return await self._connection.ask(FindInvariant("probe", manner), Invariant | None)
+                return await self._connection.ask(FindInvariant("probe", manner), optional(Invariant))
         return None
 
     async def advise(self, goal: Goal, steps: int) -> Advice | None:
         """The instances of its hypotheses from which the goal follows. May raise `Lost` or `Refused`."""
         problem = await self._document.query(goal, "smt_problem", None, SmtProblem)
         async with self._session() as is_alive:
-            return await self._connection.ask(Advise(problem, steps), Advice | None) if is_alive else None
+            return await self._connection.ask(Advise(problem, steps), optional(Advice)) if is_alive else None
         return None
 
     async def _conjectures(
@@ -151,6 +151,10 @@ class Lab:
         await self._connection.tell(Load(name, export))
         self._wires |= {sort.id: sort.wire for sort in export.sorts} | {s.id: s.wire for s in export.symbols}
         self._known += [sort.id for sort in export.sorts] + [function.id for function in export.functions]
+
+
+def optional(kind: type[T]) -> type[T | None]:
+    return cast(type[T | None], kind | None)
 
 
 @asynccontextmanager

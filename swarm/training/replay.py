@@ -22,8 +22,8 @@ from lean_project.source import Source
 from lemma_store.database import Database, Schema
 from swarm import lab
 from swarm.home import home
-from swarm.lab.client import Conjecture, Lab
-from swarm.lab.messages import Explore, Generalise, Tested
+from swarm.lab.client import Conjecture, Lab, optional
+from swarm.lab.messages import Advice, Explore, Generalise, Invariant, Manner, Tested
 
 T = TypeVar("T")
 SCHEMA = Schema(
@@ -55,8 +55,12 @@ class RememberingLab(Lab):
     async def test(self, goal: Goal, tests: int = 300, largest: int = 6) -> Tested:
         return await self._once(["test", tests, largest], [goal], partial(super().test, goal, tests, largest), Tested)
 
-    async def sift(self, goal: Goal) -> list[int]:
-        return await self._once("sift", [goal], partial(super().sift, goal), list[int])
+    async def invariant(self, goal: Goal, loop: int, manner: Manner) -> Invariant | None:
+        ask = partial(super().invariant, goal, loop, manner)
+        return await self._once(["invariant", loop, manner], [goal], ask, optional(Invariant))
+
+    async def advise(self, goal: Goal, steps: int) -> Advice | None:
+        return await self._once(["advise", steps], [goal], partial(super().advise, goal, steps), optional(Advice))
 
     async def _conjectures(
         self, kind: type[Explore | Generalise], goal: Goal, context: Sequence[Goal], avoid: Sequence[Goal]

@@ -73,7 +73,8 @@ async def available(steps: Sequence[SkillStep], document: Document) -> list[Skil
 def traits_of(node: Node) -> set[str]:
     """Lean's, and where the node stands in the plan."""
     place = f"after:{node.history[-1]}" if node.history else "root"
-    return {*node.goal.traits, node.kind, place, *(f"within:{group}" for group in node.history)}
+    start = ["start"] if set(node.history) <= {"intro"} else []
+    return {*node.goal.traits, node.kind, place, *start, *(f"within:{group}" for group in node.history)}
 
 
 def applicable(steps: Sequence[SkillStep], node: Node) -> list[SkillStep]:

@@ -1,22 +1,39 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
 from swarm.api import prove
 from swarm.settings import Settings
 
-# The goal as it stands is no induction hypothesis: it says nothing of a search that is under way.
-SEARCH = """\
-def firstAbove (xs : Array Nat) (limit i : Nat) : Nat :=
-  if i < xs.size then if xs[i]! > limit then i else firstAbove xs limit (i + 1) else i
-def IsFirst (xs : Array Nat) (limit r : Nat) : Prop :=
-  r ≤ xs.size ∧ ∀ j, j < r → xs[j]! ≤ limit
-theorem found (xs : Array Nat) (limit : Nat) : IsFirst xs limit (firstAbove xs limit 0) := by
-  sorry
-"""
+
+@pytest.fixture(scope="module")
+def solved(tmp_path_factory):
+    path = Path(shutil.copy(Path(__file__).with_name("Loops.lean"), tmp_path_factory.mktemp("loops")))
+    goals = prove(path, Settings(heartbeats=150_000, workers=1, timeout=300, use_library=False)).files[0].goals
+    return path, {goal.name: goal for goal in goals}
 
 
-def test_a_loops_invariant_is_found_and_stated_as_a_lemma(tmp_path, plain_lean):
-    path = tmp_path / "Search.lean"
-    path.write_text(SEARCH, encoding="utf-8")
-    [goal] = prove(path, Settings(heartbeats=60_000, workers=1, timeout=300)).files[0].goals
+def test_a_recursive_loops_invariant_is_stated_as_a_lemma(solved):
+    goal = solved[1]["counter"]
     [lemma] = goal.helpers
     assert goal.status == "proved" and "firstAbove_spec" in lemma
-    assert "IsFirst xs limit i →\n    IsFirst xs limit (firstAbove xs limit i)" in lemma
-    assert plain_lean(path).stdout == ""
+    assert "(∀ (j : Nat), j < i → xs[j]! ≤ limit) →\n    firstAbove xs limit i ≤ xs.size ∧" in lemma
+
+
+@pytest.mark.parametrize(
+    ("name", "means"),
+    [
+        ("fold", "foldl_invariant"),
+        ("earlyReturn", "forIn_invariant"),
+        ("twoCounts", "forIn_invariant"),
+        ("list", "lastZero_spec"),
+    ],
+)
+def test_each_kind_of_loop_is_proved_by_its_invariant(solved, name, means):
+    goal = solved[1][name]
+    assert goal.status == "proved" and means in goal.proof
+
+
+def test_the_proofs_compile_with_no_message(solved, plain_lean):
+    assert plain_lean(solved[0]).stdout == ""

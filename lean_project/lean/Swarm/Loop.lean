@@ -62,7 +62,8 @@ private def asLemma (scope : Scope) (survey : Survey) (setting : Setting) (facts
   withLocalDeclsDND #[(← freshName "rest" taken, type), (← freshName "xs" taken, type)] fun lists => do
     let (rest, whole) := (lists[0]!, lists[1]!)
     let remainder? ← loop.walk?.mapM (·.rest state)
-    let known := (survey.hypotheses.filter (!loop.call.occurs ·.type)).zipIdx.filter (!idle.contains ·.2) |>.map (·.1.type)
+    let known := (survey.hypotheses.filter fun decl => (loop.dependents survey).all (·.fvarId != decl.fvarId)).zipIdx
+      |>.filter (!idle.contains ·.2) |>.map (·.1.type)
     let own := (← remainder?.toArray.mapM (mkEq rest)) ++ (← setting.given) ++ facts.map (·.replace fun e => if remainder? == e then rest else none)
     let lines := own.push (setting.goal.replaceFVar setting.result (loop.resume state rest))
     -- The lemma is about any list, if it needs nothing of how this one was made.

@@ -154,6 +154,8 @@ partial def constant (locals : Locals) (e : Expr) (name : Name) (levels : List L
     return ← withArity arity do
       return .prim operation (← (arguments.extract (arity - wanted) arity).mapM (compile locals))
   if name == ``Exists then return ← withArity 2 (quantifier locals "any" arguments[1]!)
+  if name == ``panicWithPosWithDecl then
+    return ← withArity arity (compile locals (mkAppN (.const ``Inhabited.default levels) (arguments.extract 0 2)))
   if name == ``Eq.rec || name == ``Eq.ndrec then
     return ← withArity 6 (compile locals (arguments[3]!.beta (arguments.extract 6)))
   if let some cases ← getCasesInfo? name then return ← withArity cases.arity (casesOn locals cases arguments)

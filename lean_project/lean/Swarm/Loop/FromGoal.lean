@@ -68,9 +68,9 @@ private def swap (term old new : Expr) : Expr := term.replace fun e => if e == o
 private def ofPrefix (setting : Setting) (term : Expr) : MetaM (Array Expr) := do
   changed term <| ← setting.counters.flatMapM fun (counter, _) => do
     let ranges := (applications term).filter (·.isAppOfArity ``List.range 1) |>.map fun range => swap term range (.app range.appFn! counter)
-    return ranges ++ (← setting.sequences.mapM fun sequence => do
+    return ranges ++ (← setting.sequences.flatMapM fun sequence => do
       let list ← asList sequence
-      return swap term list (← mkAppM ``List.take #[counter, list]))
+      return #[swap term list (← mkAppM ``List.take #[counter, list]), swap term (← sizeOf sequence) counter])
 
 /-- The term about what is left to do, with the state in place of what it started as. -/
 private def ofRemainder (setting : Setting) (term : Expr) : MetaM (Array Expr) := do

@@ -56,9 +56,12 @@ def Setting.mentionsState (setting : Setting) (term : Expr) : Bool := setting.va
 private def onlySteps (state : Array Expr) (x new : Expr) : Bool :=
   new == x || (new.isFVar && !state.contains new) || (new.getAppNumArgs == 6 && new.getArg! 4 == x && new.appArg!.nat?.isSome)
 
-/-- The hypotheses that are about the call, and so belong to what has to be shown of it. -/
+/-- What belongs to the claim about the call: the positions and members that it is stated for, and hypotheses on those. -/
 def Shape.dependents (loop : Shape) (survey : Survey) : Array LocalDecl :=
-  survey.hypotheses.filter (loop.call.occurs ·.type)
+  let picks (e : Expr) := [``getElem, ``getElem!, ``getElem?, ``Membership.mem].any e.isAppOf
+  let picked := ((survey.inTarget ++ survey.inHypotheses).filter picks).map fun e => if e.isAppOf ``getElem then e.appFn!.appArg! else e.appArg!
+  let variables := survey.variables.filter fun x => picked.contains x.toExpr && x.toExpr.occurs survey.target && !x.toExpr.occurs loop.call
+  variables ++ survey.hypotheses.filter fun hypothesis => (variables.map (·.toExpr)).push loop.call |>.any (·.occurs hypothesis.type)
 
 def Shape.withSetting [Inhabited α] (loop : Shape) (survey : Survey) (action : Setting → MetaM α) : MetaM α :=
   loop.withState fun state => do
@@ -76,7 +79,7 @@ def Shape.withSetting [Inhabited α] (loop : Shape) (survey : Survey) (action : 
     let updates ← (Array.range state.size).mapM fun i => return distinct (← (← nexts.get).mapM (zetaReduce ·[i]!) <|> pure #[])
     let context ← getLCtx
     let isClosed (e : Expr) := !e.hasLooseBVars && !e.hasAnyFVar (!context.contains ·)
-    let inputs := survey.variables.map (·.toExpr)
+    let inputs := (survey.variables.map (·.toExpr)).filter fun x => (loop.dependents survey).all (·.toExpr != x)
     let sources := loop.walk?.toArray.map fun walk => if walk.source.isAppOfArity ``Array.toList 2 then walk.source.appArg! else walk.source
     let sequences ← (distinct (sources ++ inputs ++ if loop.kind == .recursion then loop.call.getAppArgs else #[])).filterM fun term =>
       return term.hasFVar && (← elementType? term).isSome && !sources.any fun source => source != term && term.occurs source

@@ -39,14 +39,14 @@ private def onHypothesis (survey : Survey) (hypothesis : LocalDecl) : MetaM (Arr
   return #[{ kind := "round", slots := ("next", if isGhost then s!"({name} + 1)" else "") :: slots }]
 
 /-- Unlike `simp`, `unfold` also reaches the `Decidable` instances, which would otherwise still speak of the program. -/
-private def unfolding (survey : Survey) : MetaM Choice := do
+private def unfolding (survey : Survey) : MetaM (Array Choice) := do
   let plain := survey.vocabulary.definitions.filter (!·.isRecursive)
   let mut (names, target) := (#[], survey.target)
   for definition in plain do
     if (target.find? (·.isConstOf definition.name)).isSome then
       names := names.push (← spell definition.name)
       target ← deltaExpand target (· == definition.name)
-  return { kind := "unfolding", slots := [("unfold", if names.isEmpty then "skip" else " ".intercalate ("unfold" :: names.toList))] }
+  return if names.isEmpty then #[] else #[{ kind := "unfolding", slots := [("names", " ".intercalate names.toList)] }]
 
 /-- Whether a loop sits in a branch of an `if` or a `match`. -/
 private def isGuarded (env : Environment) (survey : Survey) : Bool :=
@@ -97,6 +97,6 @@ def programs (survey : Survey) : MetaM Offer := do
       ]
     lists := #[("beside_loop", ← others.mapM (spell ·.name)), ("plain", ← plain.mapM spell),
       ("bitwise", bitwise)]
-    choices := #[← unfolding survey] ++ options ++ numerals.toArray ++ (← loops.mapIdxM fun number loop => onLoop survey loop number) ++ (← survey.hypotheses.flatMapM (onHypothesis survey)) }
+    choices := (← unfolding survey) ++ options ++ numerals.toArray ++ (← loops.mapIdxM fun number loop => onLoop survey loop number) ++ (← survey.hypotheses.flatMapM (onHypothesis survey)) }
 
 end Swarm.Offer
