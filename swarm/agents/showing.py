@@ -3,6 +3,7 @@
 from swarm.plan import Node
 
 GOAL_CHARACTERS = 4_000
+GRIND_CHARACTERS = 1_500  # past the first hypotheses, its goal is its own case splits
 LINE_CHARACTERS = 400
 
 
@@ -16,7 +17,8 @@ def clipped(text: str, limit: int) -> str:
 def lean_message(text: str) -> str:
     """Without `grind`'s tables and the hints meant for an editor, which are many times the length of the rest."""
     paragraphs = text.partition("\n[grind] ")[0].split("\n\n")
-    return clipped("\n".join(p for p in paragraphs if not p.startswith("Hint: The identifier")), GOAL_CHARACTERS)
+    kept = "\n".join(p for p in paragraphs if not p.startswith("Hint: The identifier"))
+    return clipped(kept, GRIND_CHARACTERS if kept.startswith("`grind` failed") else GOAL_CHARACTERS)
 
 
 def one_line(text: str) -> str:

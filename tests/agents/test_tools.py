@@ -219,3 +219,11 @@ async def test_a_name_that_the_theorem_itself_hides_still_works_in_place(room):
     async with room("def Box.big := True\ntheorem Box.Good.big : Box.big := by\n  sorry\n") as here:
         assert "is proved" in await here.agent("ann")("check", code="simp only [big]")
         assert await here.statuses() == ["proved"]
+
+
+async def test_mathlibs_commonest_steps_are_put_into_core_lean(room):
+    statement = "theorem t (n : Nat) : ∃ a b, n < a + b ∧ (if n = 0 then 1 else n) ≠ 0 := by\n  "
+    steps = ["use n + 1, 0", "constructor", "· by_contra h", "  push_neg at h", "  omega", "split_ifs <;> omega"]
+    async with room(statement + "sorry") as here:
+        assert await here.agent("ann")("check", code=statement + "\n  ".join(steps)) == "#1 t is proved."
+        assert await here.statuses() == ["proved"]

@@ -134,17 +134,31 @@ private def Reader.firstFailure (reader : Reader) : Option Failure :=
   if starts.isEmpty then failure? (reader.parse scriptParser (whole := true))
   else starts.findSome? fun start => failure? (reader.parse (theoremWith Command.declVal) start) |>.filter (·.isUnknownTactic)
 
-/-- Puts `sorry` for a tactic that the file lacks, as when a model assumes Mathlib. Search can often do that step. -/
-private def Reader.excuse (reader : Reader) : Option (String × Reader) := do
+/-- Core Lean for the Mathlib tactics that a proof goes on after, given the text of their arguments. -/
+private def standIn (name arguments : String) : Option String :=
+  match name with
+  | "by_contra" => s!"refine Classical.byContradiction fun {if arguments.isEmpty then "this" else arguments} => ?_"
+  | "use" => s!"(refine ⟨{arguments}, ?_⟩; try trivial)"
+  | "push_neg" => s!"try simp only [Classical.not_forall, Classical.not_not, not_exists, not_and, not_or, exists_prop, ne_eq, \
+      Nat.not_le, Nat.not_lt, Int.not_le, Int.not_lt] {arguments}"
+  | "simp_rw" => s!"simp only {arguments}"
+  | "split_ifs" => if arguments.isEmpty then "repeat' split" else none
+  | _ => none
+
+/-- Replaces a tactic that the file lacks, as when a model assumes Mathlib. Search can often do the step of a `sorry`. -/
+private def Reader.excuse (reader : Reader) : Option (Option String × Reader) := do
   let failure ← reader.firstFailure.filter (·.isUnknownTactic)
   let text := reader.text.source
   let start := (failure.position.prev text)
   let (name, _) ← (reader.parse ident start).toOption
+  let toTheEnd := if name.getId == `use then sepBy1 termParser ", " else skip
   let arguments := many (checkLineEq >> (termParser maxPrec <|> symbol "at" <|> symbol "with" <|> symbol "*" <|> symbol "⊢"))
-  let (stx, _) ← (reader.parse (node `call (withPosition (ident >> arguments))) start).toOption
-  let patched := String.Pos.Raw.extract text 0 start ++ "sorry" ++ String.Pos.Raw.extract text (← stx.getTailPos?) text.rawEndPos
-  guard (start > 0)
-  return (toString name.getId, { reader with text := patched.toFileMap })
+  let (stx, _) ← (reader.parse (node `call (withPosition (ident >> toTheEnd >> arguments))) start).toOption
+  let (nameStop, stop) := (← name.getTailPos?, ← stx.getTailPos?)
+  let replacement := standIn (toString name.getId) (String.Pos.Raw.extract text nameStop stop).trimAscii.copy
+  let patched := String.Pos.Raw.extract text 0 start ++ replacement.getD "sorry" ++ String.Pos.Raw.extract text stop text.rawEndPos
+  guard (start > 0 || replacement.isSome)
+  return (if replacement.isSome then none else toString name.getId, { reader with text := patched.toFileMap })
 
 private def mostExcuses := 20
 
@@ -155,7 +169,7 @@ def read (params : Json) (_ : MVarId) : MetaM Json := do
   let mut unknown := #[]
   for _ in [:mostExcuses] do
     let some (name, patched) := reader.excuse | break
-    (reader, unknown) := (patched, unknown.push name)
+    (reader, unknown) := (patched, unknown ++ name.toArray)
   match reader.parts with
   | .ok parts => return json% { parts: $parts, unknown: $unknown }
   | .error failure => return json% { error: $(failure.message) }
