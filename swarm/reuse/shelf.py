@@ -160,8 +160,10 @@ class Shelf:
             "spellings": lemma.spellings,
             "renames": renames,
         }
+        helper_names = (name.rpartition(".")[2] for name, _ in lemma.helper_definitions)
+        needs_helpers = is_script or any(name in lemma.statement for name in helper_names)
         try:
-            for name, source in lemma.helper_definitions:
+            for name, source in lemma.helper_definitions if needs_helpers else ():
                 await self._board.define(name, source, near=near, by=NAME)
             return await self._board.document.query(near.goal, "translate", params, str) or None
         except (Lost, Refused, BadStatement):

@@ -5,7 +5,7 @@ from pathlib import Path
 from lemma_store import events
 from swarm.api import Observer, prove
 from swarm.settings import Settings
-from tests.scripted_model import ScriptedModel, call
+from tests.scripted_model import Failure, ScriptedModel, call
 
 HIDDEN = """\
 module
@@ -13,6 +13,7 @@ public def double (n : Nat) : Nat := n + n
 @[simp] public theorem double_eq (n : Nat) : double n = 2 * n := by sorry
 """
 USES = "module\nimport Demo.Between\ntheorem four (n : Nat) : double (double n) = 4 * n := sorry\n"
+HARD = "theorem hard : ∃ n : Nat, n.gcd 1000003 = n.log2 + 999984 := sorry\n"
 
 
 def outcomes(result):
@@ -46,8 +47,7 @@ def test_a_utf_16_file_in_a_folder_gets_its_message(tmp_path):
 
 def test_every_file_is_searched_before_a_token_is_spent(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "test")
-    hard = "theorem hard : ∃ n : Nat, n.gcd 1000003 = n.log2 + 999984 := sorry\n"
-    (tmp_path / "A.lean").write_text(f"theorem easy : 1 + 1 = 2 := sorry\n{hard}", encoding="utf-8")
+    (tmp_path / "A.lean").write_text(f"theorem easy : 1 + 1 = 2 := sorry\n{HARD}", encoding="utf-8")
     (last := tmp_path / "B.lean").write_text("theorem other (a b : Nat) : a + b = b + a := sorry\n")
     when_asked = []
 
@@ -60,3 +60,14 @@ def test_every_file_is_searched_before_a_token_is_spent(tmp_path, monkeypatch):
     assert outcomes(result) == {"easy": "proved", "hard": "proved", "other": "proved"}
     assert len(when_asked) == 1
     assert "sorry" not in when_asked[0]
+
+
+def test_what_a_preview_proved_is_written_when_the_model_fails_on_an_earlier_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "test")
+    for name in "AB":
+        (tmp_path / f"{name}.lean").write_text(f"theorem easy{name} : 1 + 1 = 2 := sorry\n{HARD}", encoding="utf-8")
+    with ScriptedModel([Failure(401, "bad key")]) as server:
+        settings = Settings(model="mock", base_url=server.url, heartbeats=300, timeout=300, use_library=False)
+        result = prove(tmp_path, settings)
+    assert (result.exit_status, outcomes(result)) == (2, {"easyA": "proved", "easyB": "proved", "hard": "open"})
+    assert (tmp_path / "B.lean").read_text(encoding="utf-8").count("sorry") == 1
