@@ -239,7 +239,7 @@ assert verify("Holes.lean", "Solved.lean").accepted
 @case("MCP: goals, search and check for each hole", 5, "holes")
 def _(size):
     server = StdioServerParameters(
-        command=sys.executable, args=[*SWARM[1:], "mcp", holes(size), "--no-symbolic"], env=dict(os.environ)
+        command="sh", args=["-c", '"$@" 2>log', "sh", *SWARM, "mcp", holes(size), "--no-symbolic"], env=dict(os.environ)
     )
 
     async def converse():

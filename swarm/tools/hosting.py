@@ -20,6 +20,9 @@ from swarm.workbench import Workbench, open_workbench
 
 MOST_FILES = 32
 POLL_SECONDS = 0.1
+# A save judges the whole file. So while proofs come quickly, it waits until there are this many times as many.
+BATCH_GROWTH = 1.5
+BATCH_SECONDS = 10
 
 
 class HostedFile:
@@ -28,14 +31,16 @@ class HostedFile:
         self._team, self._bench = team, bench
         self._on_disk = bench.board.document.source.raw
         self._saved = (0, 0)
+        self._saved_at = 0.0
         self._saving = anyio.Lock()
         team.add(self.frontier)
 
-    async def save(self) -> None:
+    async def save(self, *, at_once: bool = False) -> None:
         async with self._saving:
             roots = self._bench.roots
             done = sum(map(self.frontier.is_done, roots)), sum(not root.is_open for root in roots)
-            if done == self._saved:
+            is_early = done[1] < min(len(roots), int(BATCH_GROWTH * self._saved[1]))
+            if done == self._saved or (is_early and not at_once and time.monotonic() < self._saved_at + BATCH_SECONDS):
                 return
             self._saved = done
             with anyio.CancelScope(shield=True):  # a client that leaves must not take its proof with it
@@ -43,6 +48,7 @@ class HostedFile:
                     remarks = await self._write()
                 except (BadInput, EnvironmentFailure, OSError) as error:
                     remarks = [f"{self._bench.target.path} could not be written: {error}. The library keeps the proof."]
+            self._saved_at = time.monotonic()
             for remark in remarks:
                 self._team.run.report(remark)
                 self._team.channels.tell([desk.name for desk in self._team.desks_at(self.frontier)], remark)
@@ -83,7 +89,7 @@ async def open_files(
             tasks.start_soon(_keep_saving, files)
             yield team, files
         for file in files:
-            await file.save()
+            await file.save(at_once=True)
 
 
 async def _first_passes(team: Team, files: Sequence[HostedFile]) -> None:
