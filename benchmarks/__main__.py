@@ -14,6 +14,7 @@ import shlex
 import string
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -66,7 +67,10 @@ def main():
     if given.list:
         print("\n".join(f"{name:20}{part.about}" for name, part in known.items()))
         return 0
-    inputs = {name: getattr(given, name) for name in INPUTS} | {"lean": lean_sources()}
+    inputs = {name: getattr(given, name) for name in INPUTS} | {
+        "lean": lean_sources(),
+        "scratch": tempfile.gettempdir(),
+    }
     environment = {**os.environ, "PYTHONPATH": str(FOLDER.parent), "PYTHONUNBUFFERED": "1"}
     notes, status = [], 0
     for name in given.parts or known:
