@@ -26,6 +26,7 @@ def main(count=200, seed=0):
             broken = Trial(folder / str(number), toolchain).run(fault, delay, rng)
             tried[fault] += 1
             failed[fault] += bool(broken)
+            print(number + 1, fault, "broke a promise" if broken else "kept", flush=True)
             for promise in broken:
                 print(f"{fault} at {delay:.2f} s: {promise}", flush=True)
     for fault in tried:
