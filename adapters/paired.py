@@ -4,7 +4,7 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from statistics import fmean, stdev
+from statistics import fmean, median, stdev
 
 import msgspec
 
@@ -55,8 +55,13 @@ def score_gains(paired: Iterable[Pair]) -> list[float]:
 
 
 def savings(paired: Iterable[Pair]) -> list[float]:
-    """Log ratios of effort. Only tasks that both solve count, or giving up at once would be a saving."""
-    return per_task(_both_solve(paired), lambda old, new: math.log((old.cost.effort + 1) / (new.cost.effort + 1)))
+    """Log ratios of effort. Only tasks that both solve count, or giving up at once would be a saving.
+
+    The usual effort is added to each side, so that tasks which cost next to nothing either way do not decide.
+    """
+    solved = _both_solve(paired)
+    usual = 1 + median([(old.cost.effort + new.cost.effort) / 2 for old, new in solved] or [0])
+    return per_task(solved, lambda old, new: math.log((old.cost.effort + usual) / (new.cost.effort + usual)))
 
 
 def effort_ratio(paired: Iterable[Pair]) -> float | None:

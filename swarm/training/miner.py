@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from adapters.tasks import Trace
 from adapters.teaching import Brief
 from swarm.training import invention
 from swarm.training.invention import VOCABULARY, as_toml, identity, tag
-from swarm.training.ordering import order_edit
+from swarm.training.ordering import REACHES, order_edit
 from swarm.training.settings_miner import setting_edits
 from swarm.training.tallies import combinations, tally, with_room
 from swarm.workers.steps import Step, steps_of
@@ -33,11 +34,12 @@ class Miner:
         traces = [rollout.trace for rollout in brief.evidence]
         own = _Findings(brief.adapter, traces)
         edits: list[Edit] = []
-        if "coordination" in brief.areas and (order := order_edit(brief.adapter, traces)):
-            edits.append(order)
+        failed_before = {lesson.edit.key for lesson in brief.lessons if not lesson.kept}
+        if "coordination" in brief.areas:
+            orders = (order_edit(brief.adapter, traces, reach) for reach in REACHES)
+            edits += islice((order for order in orders if order and order.key not in failed_before), 1)
         if "skills" in brief.areas:
             edits += [*own.combined(), *own.budgets()] if traces else [_guess(chance)]
-        failed_before = {lesson.edit.key for lesson in brief.lessons if not lesson.kept}
         edits = [edit for edit in edits if edit.key not in failed_before]
         # Experiments are dear. They come first while much fails, and otherwise only when there is nothing else to try.
         failing = sum(not trace.finished for trace in traces) >= MANY_FAILURES * len(traces)

@@ -22,7 +22,8 @@ LEAST_TASKS = 5  # that must speak of a shift
 TELLING = 0.7  # a trait that is commoner than this, among a step's goals, says nothing that `any` does not
 MOST_SHIFTS = 60  # in one edit
 STRIDE = 0.3  # of a shift, each time that it is chosen
-MOST_AT_ONCE = 1.2  # for one step on one goal: the evidence is only about orders near the one that made it
+# The most that one edit moves a step on a goal, since the evidence is only about orders near the one that made it.
+REACHES = (1.2, 0.6)
 LATEST = 2.0  # for one step on one goal, over all trainings, so that a step which hard goals need still gets its turn
 DOUBT = 0.004  # of all the work lost, counted both for and against every shift
 TRAIT_DOUBT = 3  # times as much, for one that depends on a trait
@@ -41,10 +42,10 @@ class _Shift:
         return len(self.wins) + len(self.losses)
 
 
-def order_edit(adapter: Adapter, traces: Sequence[Trace]) -> Edit | None:
+def order_edit(adapter: Adapter, traces: Sequence[Trace], reach: float = REACHES[0]) -> Edit | None:
     old = adapter.section(ORDER, Order)
     sharpness = adapter.section("search", SearchPolicy).sharpness
-    learned = fit(traces, {entry.name for entry in steps_of(adapter) if "." not in entry.name}, old, sharpness)
+    learned = fit(traces, {entry.name for entry in steps_of(adapter) if "." not in entry.name}, old, sharpness, reach)
     changes = []
     for name, shifts in sorted(learned.items()):
         sums = {trait: old.get(name, {}).get(trait, 0) + shifts.get(trait, 0) for trait in old.get(name, {}) | shifts}
@@ -55,7 +56,7 @@ def order_edit(adapter: Adapter, traces: Sequence[Trace]) -> Edit | None:
     return Edit(title, tuple(changes), "wrong order") if changes else None
 
 
-def fit(traces: Sequence[Trace], steps: Collection[str], old: Order, sharpness: float) -> Order:
+def fit(traces: Sequence[Trace], steps: Collection[str], old: Order, sharpness: float, reach: float) -> Order:
     shifts = defaultdict[tuple[str, str], _Shift](lambda: _Shift([], [], set()))
     weights: list[float] = []
     earlier: list[tuple[float, float]] = []
@@ -78,10 +79,14 @@ def fit(traces: Sequence[Trace], steps: Collection[str], old: Order, sharpness: 
         if step in steps and len(shift.tasks) >= LEAST_TASKS
         if trait == ANY_GOAL or shift.size <= TELLING * shifts[step, ANY_GOAL].size
     }
-    return _boost(usable, np.array(weights), np.array(earlier, float), sharpness) if usable and any(weights) else {}
+    return (
+        _boost(usable, np.array(weights), np.array(earlier, float), sharpness, reach) if usable and any(weights) else {}
+    )
 
 
-def _boost(shifts: dict[tuple[str, str], _Shift], work: np.ndarray, earlier: np.ndarray, sharpness: float) -> Order:
+def _boost(
+    shifts: dict[tuple[str, str], _Shift], work: np.ndarray, earlier: np.ndarray, sharpness: float, reach: float
+) -> Order:
     learned: Order = defaultdict(dict)
     places = {key: (np.array(s.wins, dtype=int), np.array(s.losses, dtype=int)) for key, s in shifts.items()}
     moved, doubt, factor = np.zeros_like(earlier), DOUBT * work.sum(), 2 ** (sharpness * STRIDE)
@@ -96,7 +101,7 @@ def _boost(shifts: dict[tuple[str, str], _Shift], work: np.ndarray, earlier: np.
             return 0
         after = np.concatenate([moved[wins, 0], moved[losses, 1]]) + sign * STRIDE
         total = after + np.concatenate([earlier[wins, 0], earlier[losses, 1]])
-        is_too_far = (sign * after).max() > MOST_AT_ONCE + 1e-9 or (sign > 0 and total.max() > LATEST)
+        is_too_far = (sign * after).max() > reach + 1e-9 or (sign > 0 and total.max() > LATEST)
         return 0 if is_too_far else saved
 
     choices = [(key, sign) for key in places for sign in (-1, 1)]
