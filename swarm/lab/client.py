@@ -18,10 +18,12 @@ from swarm.lab.messages import (
     Advise,
     Explore,
     FindInvariant,
+    FindModel,
     Generalise,
     Invariant,
     Load,
     Manner,
+    Model,
     Proposal,
     Request,
     SmtProblem,
@@ -84,6 +86,10 @@ class Lab:
                 await self._send("probe", probe)
                 return await self._connection.ask(FindInvariant("probe", manner), optional(Invariant))
         return None
+
+    async def model(self, goal: Goal) -> Model | None:
+        """Measures under which the goal's functions are arithmetic."""
+        return await self._ask(goal, [], lambda: FindModel(goal.id), optional(Model))
 
     async def advise(self, goal: Goal, steps: int) -> Advice | None:
         """The instances of its hypotheses from which the goal follows. May raise `Lost` or `Refused`."""

@@ -85,7 +85,23 @@ class Advice(Struct):
     idle: list[str]  # quantified hypotheses that are not needed beside them
 
 
-Request = Start | Load | Test | FindInvariant | Advise | Explore | Generalise
+class FindModel(Struct, tag=True):
+    goal: str
+
+
+class Law(Struct):
+    name: str
+    statement: str
+    kind: Literal["bound", "injective", "function"]
+    function: str = ""
+
+
+class Model(Struct):
+    measures: list[tuple[str, str]]  # the name and the source of each definition
+    laws: list[Law]  # each after those that its proof needs
+
+
+Request = Start | Load | Test | FindInvariant | FindModel | Advise | Explore | Generalise
 
 
 class Counterexample(Struct, frozen=True):

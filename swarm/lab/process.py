@@ -9,14 +9,14 @@ from swarm.lab.explorer import Explorer
 from swarm.lab.export import Binder, Node, Statement
 from swarm.lab.generaliser import fertilised, generalise
 from swarm.lab.invariants import InvariantSearch
+from swarm.lab.measures import find_model
 from swarm.lab.messages import (
-    Advice,
     Advise,
     Counterexample,
     Explore,
     FindInvariant,
+    FindModel,
     Generalise,
-    Invariant,
     Load,
     Proposal,
     Request,
@@ -45,9 +45,7 @@ class Service:
         self._programs: dict[str, list[list[str]]] = {}
         self._explorers: dict[frozenset[Symbol], Explorer] = {}
 
-    def answer(
-        self, request: Load | Test | FindInvariant | Advise | Explore | Generalise
-    ) -> Tested | list[Proposal] | Invariant | Advice | None:
+    def answer(self, request: Load | Test | FindInvariant | FindModel | Advise | Explore | Generalise) -> object:
         if isinstance(request, Load):
             self._goals[request.goal] = self._theory.load(request.export)
             self._binders[request.goal] = request.export.binders
@@ -59,6 +57,8 @@ class Service:
             from swarm.lab.relevance import advise  # few files need the solver
 
             return advise(request)
+        if isinstance(request, FindModel):
+            return find_model(self._theory, self._goals[request.goal].terms)
         if isinstance(request, FindInvariant):
             programs = self._programs.pop(request.goal)
             return InvariantSearch(self._theory, self._bench.policy, self._goals[request.goal], programs).find(

@@ -59,6 +59,6 @@ class Instantiator:
                 cost=entry.step.cost,
             )
             effort += result.attempt.heartbeats
-            if result.route:
+            if result.attempt.outcome != "failed":
                 break
         return effort

@@ -15,6 +15,7 @@ from swarm.workers.indexer import Indexer
 from swarm.workers.instantiator import Instantiator
 from swarm.workers.invariants import InvariantFinder
 from swarm.workers.librarian import Librarian
+from swarm.workers.modeller import Modeller
 from swarm.workers.prover import Prover
 from swarm.workers.refuter import Refuter
 from swarm.workers.steps import steps_of
@@ -38,6 +39,7 @@ async def open_workers(board: Board, lab_kind: type[Lab] = Lab) -> AsyncIterator
             Generaliser(board, lab, steps),
             InvariantFinder(board, lab, steps),
             Instantiator(board, lab, steps),
+            Modeller(board, lab, steps),
         ]
         async with Keeper(board).keeping():
             yield workers

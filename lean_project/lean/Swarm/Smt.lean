@@ -50,17 +50,21 @@ private def Terms.for (terms : Terms) (x body : Expr) : SmtM (Array Value) := do
     pure (context.all (!·.occurs e)) <&&> do withReducible (isDefEq (← inferType e) type)
   ((distinct fitting).take maxValues).filterMapM fun e => do (← argument e).mapM fun text => return (text, ← term e)
 
+private def bindsMore : Expr → Bool
+  | .forallE _ _ body _ => body.hasLooseBVar 0 || bindsMore body
+  | _ => false
+
 /-- The schemas of the quantifiers that lead a proposition, or each part of a conjunction. -/
 private partial def schemas (terms : Terms) (proof : String) (proposition : Expr) : SmtM (Array Schema) := do
   let proposition := proposition.cleanupAnnotations
   if let some (a, b) := proposition.and? then return (← schemas terms s!"{proof}.1" a) ++ (← schemas terms s!"{proof}.2" b)
   let rec go (rest : Expr) (pieces : Array String) (values : Array (Array Value)) (premises : Array String) : SmtM (Array Schema) := do
-    if let .forallE name type body _ := rest then
+    if let .forallE _ type body _ := rest then
       if ← isProp type then
-        if (body.find? fun e => e.isForall && !e.isArrow).isSome && body.isForall then
+        if bindsMore body then
           return ← go (body.instantiate1 (Export.someProof type)) (pieces.modify (pieces.size - 1) (· ++ " ·")) values (premises.push (← term type))
       else
-        return ← withLocalDeclD name type fun x => do
+        return ← withLocalDeclD (← mkFreshUserName `x) type fun x => do
           let choices ← terms.for x (body.instantiate1 x)
           withReader (·.push x) (go (body.instantiate1 x) (pieces.push "") (values.push choices) premises)
     if values.isEmpty then return #[]

@@ -166,10 +166,11 @@ private def shapeOf (survey : Survey) (call : Expr) : MetaM (Option Shape) := do
     let some definition := survey.vocabulary.find? call | return none
     if definition.isRecursive then ofRecursion survey call definition else return none
 
-/-- The loops of a goal, outermost first. -/
+/-- The loops of a goal, outermost first. A fold comes after any recursive function, being often a specification. -/
 def all (survey : Survey) : MetaM (Array Shape) := do
   let mut found := #[]
-  for call in survey.inTarget ++ survey.inHypotheses do
+  let (own, library) := (survey.inTarget ++ survey.inHypotheses).partition (survey.vocabulary.find? · |>.isSome)
+  for call in own ++ library do
     if found.size < 3 && found.all (·.call != call) then
       found := found ++ (← shapeOf survey call).toArray
   return found

@@ -27,6 +27,14 @@ private def imported (survey : Survey) : MetaM (Array Choice) := do
   names.filterMapM fun name => do
     (← definition? name).mapM fun _ => return { kind := "imported_definition", slots := [("definition", ← spell name)] }
 
+/-- The library's lemmas that say when one of the goal's searches finds something, which `simp` does not use unasked. -/
+private def characterisations (survey : Survey) : MetaM (Array String) := do
+  let env ← getEnv
+  let functions := ((survey.inTarget ++ survey.inHypotheses).filterMap (·.getAppFn.constName?)).toList.eraseDups.toArray
+  let searches := functions.filter fun name => [``List, ``Array].contains name.getPrefix
+  (searches.flatMap fun name => #["_eq_some_iff", "_eq_some_iff_getElem", "_eq_none_iff", "_eq_none"].map name.appendAfter)
+    |>.filter env.contains |>.mapM spell
+
 def definitions (survey : Survey) : MetaM Offer := do
   let all := survey.vocabulary.definitions
   let spelled (definitions : Array Definition) := definitions.mapM (spell ·.name)
@@ -48,6 +56,7 @@ def definitions (survey : Survey) : MetaM Offer := do
       ("definitions", (← spelled (all.filter (!·.loops))) ++ methods),
       -- `grind` refuses reducible definitions, which it unfolds by itself.
       ("equations", (← spelled (← all.filterM fun d => return !(← isReducible d.name))) ++ predicates),
+      ("characterisations", ← characterisations survey),
       ("wrappers", (← spelled (all.filter fun d => !d.isRecursive && d.matched.isEmpty)) ++ methods)]
     choices := unfoldings ++ (← imported survey) }
 

@@ -74,6 +74,7 @@ def programs (survey : Survey) : MetaM Offer := do
   let options := (survey.variables.filter (·.type.isAppOf ``Option)).map (s!"cases {·.userName}")
   let options : Array Choice := if options.isEmpty || options.size > 3 then #[] else
     #[{ kind := "options", slots := [("cases", " <;> ".intercalate options.toList)] }]
+  let uses ← survey.hypotheses.flatMapM (onHypothesis survey)
   let words := #[``UInt8, ``UInt16, ``UInt32, ``UInt64].filter fun type => survey.variables.any (·.type.isConstOf type)
   let bitwise := words.flatMap fun type => #[s!"← {type}.toBitVec_inj"] ++
     #["xor", "land", "lor", "toBitVec_xor", "toBitVec_and", "toBitVec_or", "toBitVec_not"].map (s!"{type}.{·}")
@@ -81,13 +82,15 @@ def programs (survey : Survey) : MetaM Offer := do
     traits := traitsOf [
       ("counts", !loops.isEmpty),
       ("guarded", isGuarded (← getEnv) survey),
-      ("prefixes", mentions [``List.take] everywhere),
-      ("longer", hasNext ``List.take || hasNext ``List.range),
+      ("prefixes", mentions [``List.take] everywhere || hasNext ``List.range),
+      ("unfinished", uses.any (·.kind == "round")),
       ("members", mentions [``List.Pairwise, ``Membership.mem] everywhere),
       ("reads", mentions [``List.Pairwise] survey.inHypotheses || mentions [``getElem!, ``getElem, ``getElem?, ``Array.toList, ``List.zipIdx] everywhere),
       ("quantified", survey.hypotheses.any fun hypothesis =>
         (hypothesis.type.find? fun e => e.isForall && e.bindingDomain!.isConstOf ``Nat).isSome),
       ("existential", survey.hypotheses.any fun hypothesis => hasWitness hypothesis.type),
+      ("nested", (survey.target.find? fun e => e.isAppOf ``Exists || (e.isForall && !e.isArrow)).isSome),
+      ("local_definitions", (← visibleLocals).any (·.isLet)),
       ("literal", survey.inTarget.any fun e => e.isEq && (e.getArg! 0).isConstOf ``Bool && (e.getArg! 1).isConst),
       ("equal_lists", everywhere.any fun e => (e.isEq || e.isAppOfArity ``Ne 3) && (e.getArg! 0).isAppOf ``List),
       ("numbered", everywhere.any isOverNumbers && mentions [``HPow.hPow] everywhere),
@@ -97,6 +100,6 @@ def programs (survey : Survey) : MetaM Offer := do
       ]
     lists := #[("beside_loop", ← others.mapM (spell ·.name)), ("plain", ← plain.mapM spell),
       ("bitwise", bitwise)]
-    choices := (← unfolding survey) ++ options ++ numerals.toArray ++ (← loops.mapIdxM fun number loop => onLoop survey loop number) ++ (← survey.hypotheses.flatMapM (onHypothesis survey)) }
+    choices := (← unfolding survey) ++ options ++ numerals.toArray ++ (← loops.mapIdxM fun number loop => onLoop survey loop number) ++ uses }
 
 end Swarm.Offer
