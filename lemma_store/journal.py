@@ -1,8 +1,10 @@
 """The journal of a run: one SQLite file that the run appends to and any number of watchers read."""
 
+import itertools
 import os
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Self, TypeVar, Union
 
@@ -14,6 +16,7 @@ from lemma_store.events import Command, Event
 
 LATEST = "latest"
 BATCH_SECONDS = 0.1
+STREAMED_EVENTS = 5000
 CLOCK_SLACK_SECONDS = 2  # The system reports a process's start time only roughly.
 
 SCHEMA = Schema(
@@ -100,6 +103,13 @@ class Journal:
         """The events in order, leaving out the first `after`: pass how many you have already read."""
         rows = self._query("SELECT body FROM events WHERE id > ? ORDER BY id LIMIT ?", after, limit)
         return [self._decode(_EVENTS, body) for body in rows]
+
+    def stream(self) -> Iterator[Event]:
+        """All the events, without holding them all: a long run has gigabytes."""
+        for after in itertools.count(0, STREAMED_EVENTS):
+            if not (chunk := self.read(after, STREAMED_EVENTS)):
+                return
+            yield from chunk
 
     def read_only(self, *kinds: type[E]) -> list[E]:
         """The events of some kinds, in order, without the cost of reading the rest."""

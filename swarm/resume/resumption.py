@@ -53,7 +53,7 @@ class Resumption:
             with Journal(self.journal) as journal:
                 if not lock.is_locked or journal.is_live():
                     raise BadInput(f"run {run} is still live; `swarm watch {run}` shows it and can stop it")
-                past = Past(journal.read())
+                past = Past(journal.stream())
             if not Path(self.started.cwd).is_dir():
                 raise BadInput(f"run {run} was started in {self.started.cwd}, which no longer exists")
             with chdir(self.started.cwd):

@@ -26,6 +26,9 @@ def test_a_watcher_reads_what_was_appended_from_where_it_left_off(tmp_path_facto
         journal.flush()
         assert watcher.read(seen) == written[seen:]
         assert all(event.time > 0 for event in written)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("lemma_store.journal.STREAMED_EVENTS", seen + 1)
+            assert list(watcher.stream()) == written
 
 
 def test_proofs_and_spending_outlive_a_killed_process(tmp_path):
