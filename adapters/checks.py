@@ -43,7 +43,7 @@ def _check_file(candidate: Adapter, rule: Learnable, path: str, text: str) -> No
 
 def _check_settings(rule: Learnable, old: Mapping[str, object], new: Mapping[str, object]) -> None:
     for key in sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key)):
-        if key in rule.fixed or (rule.ranges and key not in rule.ranges):
+        if rule.fixes(key):
             raise AdapterError(f"the setting {key} is not learnable")
         if not rule.ranges:
             continue

@@ -17,7 +17,10 @@ class Learnable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_files: Size = 1
     # For a TOML file: the only keys that may change, such as "search.depth", each with its least and greatest value.
     ranges: dict[str, tuple[int | float, int | float]] = {}
-    fixed: tuple[str, ...] = ()  # or, for a TOML file, the keys that may not change
+    fixed: tuple[str, ...] = ()  # or, for a TOML file, patterns of the keys that may not change
+
+    def fixes(self, key: str) -> bool:
+        return any(fnmatchcase(key, pattern) for pattern in self.fixed) or bool(self.ranges and key not in self.ranges)
 
     def covers(self, path: str) -> bool:
         parts, patterns = path.split("/"), self.paths.split("/")

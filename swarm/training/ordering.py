@@ -45,7 +45,10 @@ class _Shift:
 def order_edit(adapter: Adapter, traces: Sequence[Trace], reach: float = REACHES[0]) -> Edit | None:
     old = adapter.section(ORDER, Order)
     sharpness = adapter.section("search", SearchPolicy).sharpness
-    learned = fit(traces, {entry.name for entry in steps_of(adapter) if "." not in entry.name}, old, sharpness, reach)
+    rule = adapter.manifest.rule_for(COORDINATION)
+    names = (entry.name for entry in steps_of(adapter) if "." not in entry.name)
+    movable = {name for name in names if rule and not rule.fixes(f"{ORDER}.{name}.{ANY_GOAL}")}
+    learned = fit(traces, movable, old, sharpness, reach)
     changes = []
     for name, shifts in sorted(learned.items()):
         sums = {trait: old.get(name, {}).get(trait, 0) + shifts.get(trait, 0) for trait in old.get(name, {}) | shifts}

@@ -87,5 +87,7 @@ def test_the_order_is_learned_by_trait_beside_the_steps_and_within_bounds():
 
     assert costs("order")["omega"] < costs("order")["simp"] and costs("lists")["simp"] < costs("lists")["omega"]
     assert 2 < costs()["rfl"] <= 2 + LATEST
+    manifest = adapter.files["adapter.toml"].replace("fixed = [", 'fixed = ["order.s/*", ')
+    assert order_edit(adapter.edited({"adapter.toml": manifest}), traces) is None
     assert list(learned.changes_from(adapter)) == ["coordination.toml"]
     assert steps_of(learned.edited({"skills/s/steps.toml": ""})) == []  # the table outlives the steps that it names
