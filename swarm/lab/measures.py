@@ -3,6 +3,7 @@
 import itertools
 import operator
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from swarm.lab.messages import Law, Model
@@ -36,6 +37,7 @@ _MEANINGS = {
         _Meaning("{0} * {1}", operator.mul),
         _Meaning("{0} - {1}", lambda a, b: max(a - b, 0), False),
         _Meaning("{0} - {1}", operator.sub, True),
+        _Meaning("{1} - {0}", lambda a, b: b - a, True),
         _Meaning("min ({0}) ({1})", min),
         _Meaning("max ({0}) ({1})", max),
         _Meaning("{0} ^ {1}", lambda a, b: a ** min(b, _LARGEST_POWER), False),
@@ -70,7 +72,9 @@ def _readings(sort: Sort) -> Iterator[Reading]:
 class _Numbering:
     def __init__(self, readings: dict[Sort, Reading]) -> None:
         self.readings = readings
-        self.is_signed = any(min(pair) < 0 for reading in readings.values() for pair in reading)
+
+    def is_signed(self, *sorts: Sort) -> bool:
+        return any(min(pair) < 0 for sort in sorts for pair in self.readings.get(sort, ()))
 
     def number(self, sort: Sort, value: Value) -> Value:
         if sort.shape != "data":
@@ -78,17 +82,18 @@ class _Numbering:
         (constant, factor), fields = self.readings[sort][value[0]], sort.constructors[value[0]].fields
         return constant + factor * self.number(fields[0], value[1]) if fields else constant
 
-    def spelled(self, sort: Sort, term: str) -> str:
-        if sort in self.readings:
-            return f"{measure_name(sort)} {term}"
-        return f"({term} : Int)" if self.is_signed and sort.shape == "nat" else term
+    def spelled(self, sort: Sort, term: str, is_signed: bool) -> str:
+        number = f"{measure_name(sort)} {term}" if sort in self.readings else term
+        return f"({number} : Int)" if is_signed and not self.is_signed(sort) else number
 
     def definition(self, sort: Sort) -> str:
-        lines = [f"def {measure_name(sort)} : {sort.name} → {'Int' if self.is_signed else 'Nat'}"]
+        lines = [f"def {measure_name(sort)} : {sort.name} → {'Int' if self.is_signed(sort) else 'Nat'}"]
         for constructor, (constant, factor) in zip(sort.constructors, self.readings[sort], strict=True):
             value = str(constant)
             if constructor.fields:
-                scaled = {1: "", 2: "2 * ", -1: "-"}[factor] + self.spelled(constructor.fields[0], "a")
+                scaled = {1: "", 2: "2 * ", -1: "-"}[factor] + self.spelled(
+                    constructor.fields[0], "a", self.is_signed(sort)
+                )
                 value = scaled + {0: "", 1: " + 1", -1: " - 1"}[constant]
             lines.append(f"  | .{constructor.name}{' a' * len(constructor.fields)} => {value}")
         return "\n".join(lines)
@@ -117,7 +122,7 @@ def find_model(theory: Theory, terms: Sequence[Term]) -> Model | None:
             _meaning(numbering, symbol, tables[symbol]) for symbol in needed
         ):
             meanings = {symbol: _meaning(numbering, symbol, tables[symbol]) for symbol in functions}
-            laws = [law for sort in sorts for law in _laws_of_measure(sort, min(numbers[sort]), numbering)]
+            laws = [law for sort in sorts for law in _laws_of_measure(sort, min(numbers[sort]))]
             laws += [_law(numbering, symbol, meaning) for symbol, meaning in meanings.items() if meaning]
             return Model([(measure_name(sort), numbering.definition(sort)) for sort in sorts], laws)
     return None
@@ -138,7 +143,7 @@ def _table(theory: Theory, symbol: Symbol) -> Iterator[tuple[Sequence[Value], Va
 
 def _meaning(numbering: _Numbering, symbol: Symbol, table: Sequence[tuple[Sequence[Value], Value]]) -> _Meaning | None:
     for meaning in _MEANINGS[len(symbol.parameters)] if len(table) > 4 else ():
-        fits = meaning.is_signed in (None, numbering.is_signed)
+        fits = meaning.is_signed in (None, numbering.is_signed(*symbol.parameters, symbol.result))
         if (
             fits
             and meaning.text.startswith("decide") == symbol.result.is_truth
@@ -152,9 +157,9 @@ def _meaning(numbering: _Numbering, symbol: Symbol, table: Sequence[tuple[Sequen
     return None
 
 
-def _laws_of_measure(sort: Sort, least: int, numbering: _Numbering) -> Iterator[Law]:
+def _laws_of_measure(sort: Sort, least: int) -> Iterator[Law]:
     name = measure_name(sort)
-    if least > 0 or (least == 0 and numbering.is_signed):
+    if least > 0:
         yield Law(f"le_{name}", f"∀ (a : {sort.name}), {least} ≤ {name} a", "bound")
     yield Law(f"{name}_inj", f"∀ (a b : {sort.name}), a = b ↔ {name} a = {name} b", "injective")
 
@@ -163,6 +168,7 @@ def _law(numbering: _Numbering, symbol: Symbol, meaning: _Meaning) -> Law:
     names = "ab"[: len(symbol.parameters)]
     binders = " ".join(f"({name} : {sort.name})" for name, sort in zip(names, symbol.parameters, strict=True))
     call = f"{symbol.constant} {' '.join(names)}"
-    left = call if symbol.result.is_truth else numbering.spelled(symbol.result, f"({call})")
-    right = meaning.text.format(*map(numbering.spelled, symbol.parameters, names))
+    spelled = partial(numbering.spelled, is_signed=numbering.is_signed(*symbol.parameters, symbol.result))
+    left = call if symbol.result.is_truth else spelled(symbol.result, f"({call})")
+    right = meaning.text.format(*map(spelled, symbol.parameters, names))
     return Law(f"value_{symbol.name}", f"∀ {binders}, {left} = {right}", "function", symbol.constant)
