@@ -24,6 +24,7 @@ class Watcher:
         self.app.feed.catch_up()
         if hasattr(self.app.screen, "draw"):
             self.app.screen.update()
+        await self.app.workers.wait_for_complete()
         await self.pilot.pause()
 
     @property

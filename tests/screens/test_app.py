@@ -1,7 +1,10 @@
+import threading
+
 import pytest
 
 from lemma_store import events as e
 from tests.screens import stories
+from tui.widgets import graph_view
 
 pytestmark = pytest.mark.anyio
 
@@ -110,6 +113,25 @@ async def test_the_cursor_follows_the_work_until_the_reader_takes_it(watch, fold
         story.close(goals[60], "rfl")
         await watcher.settle()
         assert "▌✓ goal59" in watcher.text
+
+
+async def test_keys_work_while_a_large_outline_is_laid_out(watch, folder, monkeypatch):
+    story, may_finish, outline = stories.search(folder, live=True), threading.Event(), graph_view.outline
+    async with watch(story) as watcher:
+        view = watcher.app.screen.graph
+        monkeypatch.setattr(graph_view, "CHEAP_LAYOUT_SECONDS", -1)
+        monkeypatch.setattr(graph_view, "outline", lambda *given: may_finish.wait(300) and outline(*given))
+        story.journal.append(e.NodeAdded(9999, view.graph.holes[0].added.file, "hole", "", "latecomer", "", "⊢ True"))
+        story.journal.flush()
+        while not view.is_laying_out:
+            await watcher.pilot.pause(0.05)
+        before = view.cursor
+        await watcher.pilot.press("down")
+        assert view.cursor == before + 1 and view.is_laying_out
+        selected = view.selected.key
+        may_finish.set()
+        await watcher.settle()
+        assert view.selected.key == selected and ("node", 9999, None) in [row.branch.key for row in view.rows]
 
 
 async def test_a_click_selects_and_a_second_one_folds(watch, folder):
