@@ -57,7 +57,7 @@ class InvariantFinder:
 
     def _is_under_way(self, node: Node, loop: Choice) -> bool:
         functions = [self._functions.get(other) for other in (node, *self._board.plan.above(node))]
-        return loop.kind == "loop" and loop.slots["call"] in functions
+        return loop.kind == "loop" and loop.slots["function"] in functions
 
     async def _find(self, node: Node, entry: SkillStep, loop: Choice, tries: int, cost: float) -> int:
         board, step, by = self._board, entry.step, self._board.run.worker_name()
@@ -76,7 +76,7 @@ class InvariantFinder:
                 )
                 lemmas[-1].use = "law"
                 slots["invariant"] = lemmas[-1].name
-                self._functions[lemmas[-1]] = loop.slots["call"]
+                self._functions[lemmas[-1]] = loop.slots["function"]
         except (Lost, Refused, BadStatement):
             return effort
         result = await board.attempt(

@@ -12,6 +12,7 @@ from lemma_store import events
 from swarm.board import Board, Premise
 from swarm.plan import Node
 from swarm.tactic import Tactic, slots_of
+from swarm.workers.step_lemmas import lemmas_of
 from swarm.workers.steps import SkillStep, applicable, available
 from swarm.workers.worker import Move
 
@@ -72,6 +73,7 @@ class Prover:
     async def _run(self, node: Node, entry: SkillStep, choice: Choice, cost: float, heartbeats: int) -> int:
         step, board = entry.step, self._board
         served = {slot: await board.sources[slot](node) for slot in self._slots[entry] if slot in board.sources}
+        served["lemma"] = [Premise(lemma.name, lemma) for lemma in await lemmas_of(board, node, step)]
         lists: Mapping[str, Sequence[str]] = {
             **node.goal.lists,
             **{s: [p.text for p in ps] for s, ps in served.items()},

@@ -83,9 +83,11 @@ private def asLemma (scope : Scope) (survey : Survey) (setting : Setting) (facts
       let reachesRight := (fact.find? fun e => e.isForall || e.isAppOf ``Exists || isBranch env e).isSome
       return if fact.isAppOf ``Iff || (isPremise && reachesRight) then s!"({text})" else text
     let texts := (← (assumptions ++ lines.pop).mapM (line true)).push (← line false lines.back!)
-    let hidden ← locals.filterM fun decl => return !lines.back!.containsFVar decl.fvarId && (← isClass? decl.type).isNone
+    let conclusion := lines.back!.getForallBodyMaxDepth (loop.dependents survey).size
+    let hidden ← locals.filterM fun decl => return !conclusion.containsFVar decl.fvarId && (← isClass? decl.type).isNone
+    let start := (loop.call.getAppArgs.zip (loop.resume state rest).getAppArgs).find? (·.2 == rest) |>.elim rest (·.1)
     let arguments ← hidden.mapM fun decl => do
-      let value := if decl.toExpr == whole then source else decl.toExpr.replaceFVars state loop.initial
+      let value := if decl.toExpr == whole then source else if decl.toExpr == rest then start else decl.toExpr.replaceFVars state loop.initial
       return s!" ({decl.userName} := {(← spellTerm value).getD "_"})"
     return [("arguments", String.join arguments.toList),
       ("statement", s!"∀ {" ".intercalate binders.toList}, {" →\n".intercalate texts.toList}")]

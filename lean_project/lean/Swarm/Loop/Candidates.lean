@@ -46,7 +46,7 @@ private def earlier (setting : Setting) (term : Expr) (claims : Expr → Expr �
     if let some walk := setting.loop.walk? then
       if past.containsFVar setting.element.fvarId! then
         unless setting.state[walk.index]! == counter do return #[]
-        let some element ← observing? (if walk.source.isAppOf ``List.range then pure k else entry setting.sequences[0]! k) | return #[]
+        let some element ← observing? ((walk.counted? k).elim (entry (setting.sequences.getD 0 walk.source) k) pure) | return #[]
         past := past.replaceFVar setting.element element
     unless past.containsFVar k.fvarId! do return #[]
     for (other, otherStart) in setting.counters do past := past.replaceFVar other (mkNatSub (plus otherStart start) k)
@@ -80,7 +80,9 @@ private def writes (setting : Setting) : MetaM (Array Expr) :=
         attempts #[do mkEq (← entry sequence position) value]
     let framed ← if !start.hasFVar then pure #[] else withLocalDeclD `k Nat.mkType fun k => do
       let some same ← observing? do mkEq (← entry sequence k) (← entry start k) | return #[]
-      (← setting.ranges k).mapM fun range => do mkForallFVars #[k] (← mkArrow range same)
+      let ends := setting.counters.map (·.1)
+      let between ← ends.flatMapM fun low => (ends.erase low ++ setting.mirrors).mapM fun high => return #[← mkLE low k, ← mkLE k high]
+      ((← setting.ranges k).map (#[·]) ++ between).mapM fun range => do mkForallFVars #[k] (← mkArrowN range same)
     return #[← mkEq (← sizeOf sequence) (← sizeOf start)] ++ written ++ framed
 
 /-- How a value of the state compares with the elements read so far. -/
@@ -129,9 +131,11 @@ def candidates (setting : Setting) : MetaM (Array (Array Expr)) := do
   let made (group : Setting → MetaM (Array Expr)) := return (distinct (← group setting)).filter setting.mentionsState
   let (extents, bounds) := (← made extents, (← made bounds) ++ (← made accumulations))
   let others := distinct (← #[guards, writes, history, comparisons, fromGoal].flatMapM made)
-  -- The solver that advises on proofs knows positions, but not prefixes.
-  let length (fact : Expr) := (applications fact).size + if (fact.find? (·.isConstOf ``List.take)).isSome then 8 else 0
-  let sized := (others.map fun fact => (length fact, fact)).toList.mergeSort (·.1 ≤ ·.1)
+  -- The solver that advises on proofs knows positions, but not prefixes or permutations.
+  let uses (fact : Expr) (name : Name) := (fact.find? (·.isConstOf name)).isSome
+  let length (fact : Expr) := (applications fact).size + 8 * [``List.take, ``List.Perm].countP (uses fact)
+  -- A monadic term does not read back from its text.
+  let sized := ((others.filter (!uses · ``Id.run)).map fun fact => (length fact, fact)).toList.mergeSort (·.1 ≤ ·.1)
   return #[extents, bounds.filter (!extents.contains ·), (sized.take maxCandidates).toArray.map (·.2)]
 
 end Swarm.Loop

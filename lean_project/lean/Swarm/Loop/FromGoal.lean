@@ -9,6 +9,7 @@ open Lean Meta
 private def settled (term : Expr) : MetaM Expr := transform term (skipConstInApp := true) (post := fun e => do
   if (e.isAppOfArity ``Prod.fst 3 || e.isAppOfArity ``Prod.snd 3) && e.appArg!.isAppOfArity ``Prod.mk 4 then
     return .done (e.appArg!.getArg! (if e.isAppOf ``Prod.fst then 2 else 3))
+  if e.isAppOfArity ``Id.run 2 && e.appArg!.isAppOfArity ``Pure.pure 4 then return .done e.appArg!.appArg!
   if let .reduced inner ← withReducible (reduceMatcher? e) then return .visit inner.headBeta
   return .done e)
 
@@ -53,6 +54,8 @@ private def limited (setting : Setting) (fact : Expr) : MetaM (Array Expr) :=
     let ranges ← (← ofType Nat.mkType (distinct (xs ++ indices))).flatMapM setting.ranges
     let mut found ← (if kept.size == xs.size then #[xs] else #[kept, xs]).flatMapM fun binders =>
       ranges.mapM fun range => do mkForallFVars binders (← mkArrow range body)
+    if body.containsFVar setting.result.fvarId! && !kept.isEmpty then
+      found := found ++ (← ranges.mapM fun range => do mkForallFVars kept (← mkArrow range (.const ``False [])))
     if let some (.const ``Nat _, predicate) := body.app2? ``Exists then
       found := found ++ (← withLocalDeclD `k Nat.mkType fun k => do setting.counters.mapM fun (counter, _) => do
         mkForallFVars xs (← mkAppM ``Exists #[← mkLambdaFVars #[k] (mkAnd (← mkLt k counter) (predicate.beta #[k]))]))
@@ -66,9 +69,11 @@ private def swap (term old new : Expr) : Expr := term.replace fun e => if e == o
 
 /-- The term about the part of the input that the loop has read. -/
 private def ofPrefix (setting : Setting) (term : Expr) : MetaM (Array Expr) := do
-  changed term <| ← setting.counters.flatMapM fun (counter, _) => do
+  changed term <| ← setting.counters.flatMapM fun (counter, start) => do
     let ranges := (applications term).filter (·.isAppOfArity ``List.range 1) |>.map fun range => swap term range (.app range.appFn! counter)
-    return ranges ++ (← setting.sequences.flatMapM fun sequence => do
+    let reached := if start.nat? == some 0 then #[counter] else #[counter, mkNatSub counter (mkNatLit 1)]
+    let numbers := (← ofType Nat.mkType setting.inputs).flatMap fun input => reached.map (swap term input)
+    return ranges ++ numbers ++ (← setting.sequences.flatMapM fun sequence => do
       let list ← asList sequence
       return #[swap term list (← mkAppM ``List.take #[counter, list]), swap term (← sizeOf sequence) counter])
 

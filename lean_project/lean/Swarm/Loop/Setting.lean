@@ -38,6 +38,8 @@ structure Setting where
   element : Expr
   /-- The parts of the state that step up or down through positions, with their first values. -/
   counters : Array (Expr × Expr)
+  /-- The positions that fall as a counter rises, such as `n - 1 - i`. -/
+  mirrors : Array Expr
   /-- The lists and arrays that the loop may read. -/
   sequences : Array Expr
   /-- What a round tests, what it makes of each part of the state, and what it may return. -/
@@ -82,12 +84,14 @@ def Shape.withSetting [Inhabited α] (loop : Shape) (survey : Survey) (action : 
     let inputs := (survey.variables.map (·.toExpr)).filter fun x => (loop.dependents survey).all (·.toExpr != x)
     let sources := loop.walk?.toArray.map fun walk => if walk.source.isAppOfArity ``Array.toList 2 then walk.source.appArg! else walk.source
     let sequences ← (distinct (sources ++ inputs ++ if loop.kind == .recursion then loop.call.getAppArgs else #[])).filterM fun term =>
-      return term.hasFVar && (← elementType? term).isSome && !sources.any fun source => source != term && term.occurs source
+      return term.hasFVar && (← elementType? term).isSome && !sources.any fun source => source != term && term.occurs source && ![``List.range, ``List.range'].any source.isAppOf
     let indices := ((rounds ++ updates.flatten).flatMap applications).filter fun e => [``getElem, ``getElem!, ``getElem?].any e.isAppOf
     let counts (x : Expr) (news : Array Expr) := (news.all fun new => new != element && onlySteps state x new) &&
       (!news.contains x || indices.any x.occurs)
     action {
       loop, state, result, element, inputs, updates, sequences
+      mirrors := distinct <| (indices.map (·.appArg!)).filter fun index =>
+        index.isAppOfArity ``HSub.hSub 6 && state.contains index.appArg! && isClosed index
       contents := (options.map (·.1)).zip (locals.extract 2)
       goal := (← zetaReduce goal).replace fun e => if e == loop.call then result else none
       counters := ← ((state.zip loop.initial).zip updates).filterMapM fun ((x, start), news) =>
@@ -96,9 +100,16 @@ def Shape.withSetting [Inhabited α] (loop : Shape) (survey : Survey) (action : 
         if (e.isIte || e.isDIte) && isClosed (e.getArg! 1) then some (e.getArg! 1) else none
       exits := distinct ((← exits.get).filter isClosed) }
 
+/-- The number that a walk over a range of numbers takes in a round. -/
+def Walk.counted? (walk : Walk) (round : Expr) : Option Expr :=
+  if walk.source.isAppOf ``List.range then round
+  else if walk.source.isAppOfArity ``List.range' 3 then plus (walk.source.getArg! 0) round else none
+
 /-- The ways to say that the loop has, or has not, dealt with position `k`. -/
 def Setting.ranges (setting : Setting) (k : Expr) : MetaM (Array Expr) := do
-  setting.counters.flatMapM fun (counter, start) =>
-    return distinct #[← mkLt k counter, ← mkLE counter k, ← mkLt (if start.nat?.isSome then plus k start else k) counter]
+  let plain ← setting.counters.flatMapM fun (counter, start) =>
+    return #[← mkLt k counter, ← mkLE counter k, ← mkLt (if start.nat?.isSome then plus k start else k) counter]
+  let counted ← setting.loop.walk?.toArray.filterMapM fun walk => (walk.counted? setting.state[walk.index]!).mapM (mkLt k)
+  return distinct (plain ++ counted ++ (← setting.mirrors.mapM (mkLt · k)))
 
 end Swarm.Loop

@@ -18,8 +18,11 @@ private def onLoop (survey : Survey) (loop : Shape) (number : Nat) : MetaM Choic
   let function := (privateToUserName name).components.map toString
   let ghosts ← (survey.hypotheses.filterMap remainder?).filterMapM fun (rest, _, index) => do
     if loop.call.getAppArgs.contains rest && !index.occurs loop.call then pure s!"generalizing {← ppExpr index}" else pure none
+  -- `fun_induction` looks for a function's call only in the target.
+  let call ← if survey.inTarget.contains loop.call then spell name else
+    (·.getD "_") <$> withOptions (·.setBool `pp.fieldNotation.generalized false) (spellTerm loop.call)
   return { kind := "loop", penalty := number.toFloat, slots := slots ++ [
-    ("call", ← spell name), ("name", "_".intercalate (function.drop (function.length - 2))), ("generalizing", ghosts[0]?.getD "")] }
+    ("function", ← spell name), ("call", call), ("name", "_".intercalate (function.drop (function.length - 2))), ("generalizing", ghosts[0]?.getD "")] }
 
 private def onHypothesis (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choice) := do
   let slots := [("hypothesis", toString hypothesis.userName)]
@@ -84,13 +87,14 @@ def programs (survey : Survey) : MetaM Offer := do
       ("guarded", isGuarded (← getEnv) survey),
       ("prefixes", mentions [``List.take] everywhere || hasNext ``List.range),
       ("unfinished", uses.any (·.kind == "round")),
-      ("members", mentions [``List.Pairwise, ``Membership.mem] everywhere),
-      ("reads", mentions [``List.Pairwise] survey.inHypotheses || mentions [``getElem!, ``getElem, ``getElem?, ``Array.toList, ``List.zipIdx] everywhere),
+      ("members", mentions [``List.Pairwise, ``List.Nodup, ``Membership.mem] everywhere),
+      ("reads", mentions [``List.Pairwise, ``List.Nodup] everywhere || mentions [``getElem!, ``getElem, ``getElem?, ``Array.toList, ``List.zipIdx] everywhere),
       ("quantified", survey.hypotheses.any fun hypothesis =>
         (hypothesis.type.find? fun e => e.isForall && e.bindingDomain!.isConstOf ``Nat).isSome),
       ("existential", survey.hypotheses.any fun hypothesis => hasWitness hypothesis.type),
       ("nested", (survey.target.find? fun e => e.isAppOf ``Exists || (e.isForall && !e.isArrow)).isSome),
       ("local_definitions", (← visibleLocals).any (·.isLet)),
+      ("intervals", everywhere.any fun e => e.isAppOf ``ForIn.forIn && e.getAppArgs.any (·.isAppOf ``Std.Rco.mk)),
       ("literal", survey.inTarget.any fun e => e.isEq && (e.getArg! 0).isConstOf ``Bool && (e.getArg! 1).isConst),
       ("equal_lists", everywhere.any fun e => (e.isEq || e.isAppOfArity ``Ne 3) && (e.getArg! 0).isAppOf ``List),
       ("numbered", everywhere.any isOverNumbers && mentions [``HPow.hPow] everywhere),
