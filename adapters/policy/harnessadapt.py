@@ -18,7 +18,7 @@ class HarnessAdapt(PolicySettings, frozen=True):
     updates: Amount
     changes: Amount
     teacher: Literal["given", "policy"]
-    evidence: Literal["all", "strong"]
+    evidence: Literal["failures", "strong"]
     reply_tokens: Count
     skills: str
     tools: str
@@ -55,20 +55,23 @@ class HarnessAdapt(PolicySettings, frozen=True):
         if self.teacher == "policy":
             weights = course.card.weights and course.school.weights.folder / course.card.weights
             teacher = ModelTeacher(partial(course.school.write, weights or None, self.reply_tokens))
-        shown = self._shown(rollouts)
+        shown = await self._shown(course, rollouts)
         if not shown:
             return []
         # A teacher's own experiments are played by the expert, so that a skill which the policy never picks is seen.
         return await course.training.ask(course.played_by("expert"), shown, aim, self.changes, [area], teacher=teacher)
 
-    def _shown(self, rollouts: Sequence[Rollout]) -> Sequence[Rollout]:
+    async def _shown(self, course: Course, rollouts: Sequence[Rollout]) -> Sequence[Rollout]:
         if self.evidence == "strong":
             solved = groups([rollout for rollout in rollouts if not rollout.failed])
             least = [min(len(rollout.trace.turns) for rollout in group) for group in solved]
             return [r for group, n in zip(solved, least, strict=True) for r in group if len(r.trace.turns) == n]
         if self.teacher == "policy":
             return [group[0] for group in groups(rollouts) if not pass_rate(group)]
-        return rollouts
+        # Beside each failure, how the expert did it: what the policy already solves says nothing of its flaws.
+        failed = [rollout for rollout in rollouts if rollout.failed]
+        solutions = await course.training.run(course.played_by("expert"), [rollout.task for rollout in failed])
+        return [*failed, *(rollout for rollout in solutions if not rollout.failed)]
 
 
 def rates(rollouts: Sequence[Rollout]) -> tuple[float, float]:
