@@ -15,6 +15,8 @@ from swarm.board import Board
 from swarm.plan import Case, Node
 from swarm.script import Scripts
 
+UNUSED_WORDS = ("unused variable", "is not explicitly referenced")  # older and newer versions of Lean
+
 
 @dataclass(frozen=True)
 class Fill:
@@ -47,6 +49,9 @@ class Placer:
         if verdict and not _passes(verdict, fills):
             fills = [kept for fill in fills if (kept := await self._fitted(fill))]
             fills, verdict = await self._bisect([], None, fills)
+        if verdict and (quieter := await self._mentioning_idle_hypotheses(fills, verdict)) != fills:
+            again = await self._verdict(quieter)
+            fills, verdict = (quieter, again) if _passes(again, quieter) else (fills, verdict)
         source = self._source.with_edits(self.edits(fills))
         return Placed(source, {fill.hole: fill for fill in fills}, self._refused, verdict)
 
@@ -74,6 +79,26 @@ class Placer:
         plain = await self._fitted(fill)
         self._refused.pop(fill.hole, None)
         return plain or replace(fill, script="\n".join([*gap.recursion, fill.script]))
+
+    async def _mentioning_idle_hypotheses(self, fills: list[Fill], verdict: Verdict) -> list[Fill]:
+        """Lean warns of a hypothesis that a finished proof never mentions. So the proof is made to mention it."""
+        warnings = [message for message in verdict.messages if any(words in message.text for words in UNUSED_WORDS)]
+        edits = self.edits(fills) if warnings else []
+        solution = edited(self._source.text, edits)
+
+        def moved(offset: int) -> int:
+            return offset + sum(len(e.text.encode()) - (e.stop - e.start) for e in edits if e.stop <= offset)
+
+        async def mentioning(fill: Fill) -> Fill:
+            start = moved(fill.hole.command.start)
+            header = range(start, start + fill.hole.gap.start - fill.hole.command.start)
+            names = [solution[each.start : each.stop].decode() for each in warnings if each.start in header]
+            script = "".join(f"have _ := {name}\n" for name in names) + fill.script
+            fitted = await self._fitted(replace(fill, script=script)) if names else None
+            self._refused.pop(fill.hole, None)
+            return fitted or fill
+
+        return [await mentioning(fill) for fill in fills] if warnings else fills
 
     def edits(self, fills: Sequence[Fill]) -> list[Edit]:
         helpers: dict[Command, list[str]] = defaultdict(list)

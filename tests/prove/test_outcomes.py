@@ -128,3 +128,16 @@ def test_a_theorem_may_be_named_like_a_definition_that_it_unfolds(tmp_path):
     )
     assert prove(file).exit_status == 0
     assert "clear" not in file.read_text()
+
+
+def test_a_hypothesis_that_the_proof_does_without_leaves_no_warning(tmp_path, plain_lean):
+    path = tmp_path / "Idle.lean"
+    path.write_text(
+        "theorem first (é : Nat) : é ≤ é + 1 := by\n  sorry\n"
+        "theorem second (n m : Nat) (idle : m * m > 4) (h : n > 2) : n > 1 := by\n  sorry\n",
+        encoding="utf-8",
+    )
+    goals = prove(path, Settings(workers=1, use_library=False)).files[0].goals
+    assert [goal.status for goal in goals] == ["proved", "proved"]
+    assert goals[1].proof.startswith("have _ := idle")
+    assert plain_lean(path).stdout == ""
