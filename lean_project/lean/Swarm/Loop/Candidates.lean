@@ -8,9 +8,12 @@ the state compares with what was read. Most guesses are false or idle, and the l
 namespace Swarm.Loop
 open Lean Meta
 
+/-- Whether a first value is worth naming. Nothing is known of what an earlier loop returned. -/
+private def isPlain (start : Expr) : Bool := start.hasFVar && (start.find? (·.isConstOf ``List.foldl)).isNone && (start.find? (·.isConstOf ``Id.run)).isNone
+
 private def limits (setting : Setting) : MetaM (Array Expr) := do
   let fixed := if setting.loop.kind == .recursion then setting.loop.call.getAppArgs else #[]
-  let started ← setting.loop.initial.filterM fun x => return x.hasFVar && (← elementType? x).isSome
+  let started ← setting.loop.initial.filterM fun x => return isPlain x && (← elementType? x).isSome
   return distinct ((← (setting.sequences ++ started).mapM sizeOf) ++ (← ofType Nat.mkType (fixed ++ setting.inputs)))
     |>.filter (·.nat? != some 0)
 
@@ -78,12 +81,13 @@ private def writes (setting : Setting) : MetaM (Array Expr) :=
       earlier setting (← tuple (position?.toArray.push value)) fun k past => do
         let (position, value) := if position?.isSome then (past.getArg! 2, past.appArg!) else (k, past)
         attempts #[do mkEq (← entry sequence position) value]
-    let framed ← if !start.hasFVar then pure #[] else withLocalDeclD `k Nat.mkType fun k => do
+    let framed ← if !isPlain start then pure #[] else withLocalDeclD `k Nat.mkType fun k => do
       let some same ← observing? do mkEq (← entry sequence k) (← entry start k) | return #[]
       let ends := setting.counters.map (·.1)
       let between ← ends.flatMapM fun low => (ends.erase low ++ setting.mirrors).mapM fun high => return #[← mkLE low k, ← mkLE k high]
       ((← setting.ranges k).map (#[·]) ++ between).mapM fun range => do mkForallFVars #[k] (← mkArrowN range same)
-    return #[← mkEq (← sizeOf sequence) (← sizeOf start)] ++ written ++ framed
+    let sameSize ← mkEq (← sizeOf sequence) (← sizeOf start)
+    return (if isPlain start then #[sameSize] else #[]) ++ written ++ framed
 
 /-- How a value of the state compares with the elements read so far. -/
 private def comparisons (setting : Setting) : MetaM (Array Expr) := do
