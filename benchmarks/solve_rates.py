@@ -1,6 +1,6 @@
-"""How many problems the symbolic workers settle, how soon, and what each part of lemma discovery adds.
+"""How many problems the symbolic workers settle, and how soon.
 
-    python benchmarks/solve_rates.py FOLDER... [--check] [--without explorer|generaliser|both] [--plot FILE.svg]
+    python benchmarks/solve_rates.py FOLDER... [--check] [--plot FILE.svg]
 
 Each folder is a set with one `sorry` a file. A set called `false` counts refutations; the others count proofs.
 """
@@ -20,7 +20,6 @@ import msgspec
 from timing import scratch, toolchain
 
 from swarm import api
-from swarm.find_adapter import find_adapter
 from swarm.results import FileResult
 from swarm.settings import Settings
 
@@ -33,18 +32,7 @@ KNOWN = {
     "minif2f": (60, 37, 50),
     "false": (21, None, 18),
 }
-STEP_KINDS = {"explorer": ["conjectures"], "generaliser": ["generalisation"], "both": ["conjectures", "generalisation"]}
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#555555"]
-
-
-def adapter_without(kinds, folder):
-    """The default adapter, with the steps of these kinds waiting for a choice that no goal offers."""
-    for path, text in find_adapter("default").files.items():
-        for kind in kinds:
-            text = text.replace(f'each = "{kind}"', 'each = "nothing"')
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(text, encoding="utf-8")
-    return str(folder)
 
 
 def is_settled(result):
@@ -121,15 +109,13 @@ def main():
     parser.add_argument("--every", type=int, default=1, help="take every Nth problem")
     parser.add_argument("--timeout", type=float, default=30)
     parser.add_argument("--workers", type=int)
-    parser.add_argument("--without", choices=STEP_KINDS)
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--keep", type=Path, help="a folder of results, to go on from")
     parser.add_argument("--check", action="store_true", help="compile each solution with plain lean")
     options = parser.parse_args()
     curves = {}
     with scratch() as folder:
-        adapter = adapter_without(STEP_KINDS[options.without], folder / "adapter") if options.without else "default"
-        settings = Settings(timeout=options.timeout, workers=options.workers, adapter=adapter)
+        settings = Settings(timeout=options.timeout, workers=options.workers)
         kept = options.keep or folder
         kept.mkdir(exist_ok=True)
         for problems in options.folders:
