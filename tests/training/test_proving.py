@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import pexpect
 import pytest
 
 from adapters.adapter import Adapter
@@ -116,3 +117,12 @@ def test_agents_on_a_goal_are_charged_and_stopped_at_the_budget(swarm, monkeypat
         done = swarm("adapter", "eval", "bare", "Twos.lean:4", "--heartbeats", "100", *options)
     assert done.returncode == 2 and "cannot pay for another call" in done.stderr
     assert 1 <= len(server.requests) <= 2  # a third would have passed the limit
+
+
+def test_a_terminal_shows_a_live_bar_of_the_budget(tmp_path, private_home, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    options = ["--adapter", "bare", "--heartbeats", "100", "--max-rollouts", "4", "--out", "out"]
+    command = ["-m", "swarm", "train", "Twos.lean", "--validation", "Threes.lean", *options]
+    with pexpect.spawn(sys.executable, command, cwd=tmp_path, encoding="utf-8", timeout=120) as terminal:
+        terminal.expect(r"50%[^\r\n]* 2 rollouts")
+        terminal.expect("Use it with --adapter out")
