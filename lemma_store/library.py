@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
+from itertools import islice
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
@@ -18,7 +19,7 @@ MAX_CLOSURE = 200
 MAX_QUERY_WORDS = 16
 PER_TOPIC = 100
 PER_SHAPE = 4
-TEXT_CANDIDATES = 200
+TEXT_CANDIDATES = 100
 TABLES: dict[type[Tagged], str] = {
     Context: "contexts",
     Lemma: "lemmas",
@@ -176,12 +177,11 @@ class Library:
         """
         wanted = list(dict.fromkeys(words(text)))[:MAX_QUERY_WORDS]
         found = self._matching(wanted, max(limit, TEXT_CANDIDATES)) if wanted else []
-        found = found or [lemma for word in wanted for lemma in self._matching([word], TEXT_CANDIDATES // len(wanted))]
-
-        def fit(lemma: Lemma) -> tuple[bool, int, int]:
-            return lemma.name != text, -len(_words(lemma).keys() & wanted), len(lemma.statement)
-
-        return sorted({lemma.key: lemma for lemma in (*self.named(text, limit), *found)}.values(), key=fit)[:limit]
+        found = found or [row for word in wanted for row in self._matching([word], TEXT_CANDIDATES // len(wanted))]
+        ranked = sorted(dict(found).items(), key=lambda row: (-len({*row[1].split()} & {*wanted}), len(row[1])))
+        # Only the best are decoded: that is most of the cost.
+        best = (lemma for row, _ in ranked for lemma in self.select(Lemma, "WHERE id = ?", row))
+        return list({lemma.key: lemma for lemma in (*self.named(text, limit), *islice(best, limit))}.values())[:limit]
 
     @_outliving_its_file
     def examples(self, limit: int) -> list[Example]:
@@ -202,9 +202,11 @@ class Library:
         found = list(self.select(kind, "WHERE key = ?", key))
         return found[0] if found else None
 
-    def _matching(self, wanted: list[str], limit: int) -> list[Lemma]:
-        clause = "WHERE id IN (SELECT rowid FROM lemma_words(?) ORDER BY rowid DESC LIMIT ?)"
-        return list(self.select(Lemma, clause, " ".join(f'"{word}"' for word in wanted), limit))
+    def _matching(self, wanted: list[str], limit: int) -> list[tuple[int, str]]:
+        """The id and the words of each."""
+        query = "SELECT rowid, CAST(words AS BLOB) FROM lemma_words(?) ORDER BY rowid DESC LIMIT ?"
+        rows = self.database.execute(query, " ".join(f'"{word}"' for word in wanted), limit)
+        return [(row, (text or b"").decode(errors="replace")) for row, text in rows]
 
     def _crowding(self, topic: str) -> int:
         query = "SELECT count(*) FROM (SELECT 1 FROM lemmas WHERE anchor = ? LIMIT ?)"

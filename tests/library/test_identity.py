@@ -6,6 +6,7 @@ from lean_project.build import SOURCES
 from tests.library.samples import DEFINITIONS, THEOREM, renamed
 
 BOUNDED = "def f (n : Nat) : Fin (n + 2) := ⟨1, by omega⟩\nexample : (f 3).val = 1 := sorry\n"
+PANICKING = "def f (n : Nat) : Nat := if n = 0 then unreachable! else n\nexample : f 1 = 1 := sorry\n"
 
 
 async def identity(open_board, text):
@@ -20,6 +21,7 @@ async def identity(open_board, text):
         (DEFINITIONS + THEOREM, DEFINITIONS.replace("def join", "private def join") + THEOREM),
         (BOUNDED, BOUNDED.replace("by omega", "Nat.le_add_left 2 n")),
         (BOUNDED, BOUNDED.replace("by omega", "sorry")),
+        (PANICKING, "\nnamespace Moved\n" + PANICKING),
         ("example (α : Type u) (a : α) : a = a := sorry", "example {β : Type v} : ∀ b : β, b = b := sorry"),
     ],
 )

@@ -27,7 +27,10 @@ private def meaningsKept := 8
 
 private def eraseProofs (e : Expr) : MetaM Expr :=
   transform e fun e => do
-    if ← isProof e then return .done (.app (.const ``lcProof []) (← inferType e)) else return .continue
+    if ← isProof e then return .done (.app (.const ``lcProof []) (← inferType e))
+    -- `panic!` holds the place where it was written, on which its value does not depend.
+    if e.isAppOfArity ``panicWithPos 6 || e.isAppOfArity ``panicWithPosWithDecl 7 then return .done (e.getAppPrefix 2)
+    return .continue
 
 /-- A term written as numbered lines, one for each distinct subterm, so that sharing neither costs nor matters. -/
 private structure Listing where
