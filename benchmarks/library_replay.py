@@ -8,17 +8,24 @@ and that edit is then undone.
 """
 
 import argparse
+import os
+import statistics
 import subprocess
-from functools import partial
 from pathlib import Path
 
-from timing import SWARM, lean_seconds, paired, scratch, seconds
+from timing import SWARM, lean_seconds, scratch, seconds
 
 TARGET = 4
 
 
+def timed(measure, argument) -> tuple[float, float]:
+    """Wall and processor seconds. Only the latter mean much on a busy machine, though they hide all overlap."""
+    before = sum(os.times()[2:4])
+    return measure(argument), sum(os.times()[2:4]) - before
+
+
 def main(files: list[Path], timeout: str, repeats: int) -> None:
-    print(f"{'':44}{'first':>8}{'again':>8}{'lean':>8}{'ratio':>8}")
+    print(f"{'':44}{'first':>8}{'again':>8}{'lean':>8}{'ratio':>8}{'in CPU':>8}")
     ratios = []
     for file in files:
         with scratch() as folder:
@@ -34,9 +41,11 @@ def main(files: list[Path], timeout: str, repeats: int) -> None:
             seconds([*prove, here])
             here.write_bytes(file.read_bytes())
             for how, path in (("moved", moved), ("changed back", here)):
-                again, plain, ratio = paired(partial(seconds, [*prove, path]), partial(lean_seconds, solved), repeats)
-                ratios.append(ratio)
-                print(f"{f'{file.stem}, {how}':44}{first:7.2f}s{again:7.2f}s{plain:7.2f}s{ratio:7.1f}x", flush=True)
+                runs = [(*timed(seconds, [*prove, path]), *timed(lean_seconds, solved)) for _ in range(repeats)]
+                again, cpu, plain, plain_cpu = map(statistics.median, zip(*runs, strict=True))
+                ratios.append(again / plain)
+                times = f"{first:7.2f}s{again:7.2f}s{plain:7.2f}s"
+                print(f"{f'{file.stem}, {how}':44}{times}{ratios[-1]:7.1f}x{cpu / plain_cpu:7.1f}x", flush=True)
     if ratios:
         print(f"worst {max(ratios):.1f}x (target: at most {TARGET}x)")
 
