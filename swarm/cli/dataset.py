@@ -11,7 +11,7 @@ from lemma_store.text import printable
 
 def dataset(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets sft.jsonl and preference.jsonl.")],
-    runs: Annotated[list[str] | None, typer.Argument(metavar="[RUN]...", help="The latest if left out.")] = None,
+    runs: Annotated[list[str] | None, typer.Argument(metavar="RUN", help="The latest if left out.")] = None,
     characters: Annotated[int, typer.Option(metavar="N", min=1, help="Of each goal.")] = 600,
 ) -> None:
     """Export the proofs of runs as supervised and preference data, in trl's formats."""

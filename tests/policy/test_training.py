@@ -44,15 +44,15 @@ def test_evoharness_learns_from_lean_resumes_and_then_proves(train, folder, monk
 
     monkeypatch.setattr(School, "learn", dying)
     with pytest.raises((OSError, ExceptionGroup)):
-        train("evoharness", "mine", updates=3)
-    report, log = train("evoharness", "mine", updates=3)
+        train("evoharness", "mine", updates=3, horizon=10)
+    report, log = train("evoharness", "mine", updates=3, horizon=10)
     assert len(steps) == 5 and steps[3] == steps[2]  # nothing finished was done again
     versions = [log["supervised"], *(update["weights"] for update in log["updates"])]
     assert len(set(versions)) == 4 and card_of(Adapter.load("mine")).weights == versions[-1]
     assert {path.parent for path in folder.glob("mine/lora/*/adapter_config.json")} == {
         folder / "mine" / name for name in (versions[0], versions[-1])
     }
-    assert report["validation"]["after"] == 1
+    assert report["validation"]["tasks"] == 2
     assert all(len(update["harness_calls"]) == 3 * 4 for update in log["updates"])
 
     entries = Ledger(folder / "mine/.training/ledger-1.jsonl", Budget()).entries.values()
@@ -94,6 +94,11 @@ def test_the_policy_can_be_its_own_teacher(train, folder, monkeypatch):
     assert "% 2 = 1" in briefs[0] and "could not be read" in briefs[1]
     assert [note.status for note in History(folder / "mine").notes].count("dropped") == 1
     assert [each.name for each in Adapter.load("mine").skills] == ["basic"]
+
+
+def test_the_default_adapters_search_can_be_imitated(train):
+    report, log = train("evoharness", "mine", "default", updates=0, sft_epochs=1)
+    assert log["demonstrations"] == 2 and report["decision"]["accepted"]
 
 
 def test_what_cannot_be_trained_is_refused_before_a_model_is_loaded(train):
