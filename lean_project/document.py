@@ -5,8 +5,9 @@ Every saved goal remembers the request that made it. So the server can forget go
 
 import itertools
 import time
+import weakref
 from collections import OrderedDict, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
@@ -198,6 +199,11 @@ class Document:
         """Ask one of the questions in Swarm/Server.lean about a goal. May raise `Lost` or `Refused`."""
         needs = [goal, *(helper.goal for helper in helpers)]
         return await self._perform(Recipe(method, {"goal": goal.id, "params": params}, needs), reply)
+
+    def release(self, goals: Iterable[Goal]) -> None:
+        """Drop each goal's recipe once nothing, not even another recipe, refers to the goal."""
+        for goal in goals:
+            weakref.finalize(goal, self._recipes.pop, goal.id, None).atexit = False
 
     def missing_on(self, server: LeanServer, recipe: Recipe) -> int:
         """How many of the goals that a request needs the server would have to make first."""

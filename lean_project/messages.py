@@ -29,7 +29,7 @@ class Choice(Struct, frozen=True):
     penalty: float
 
 
-class Goal(Struct, frozen=True, eq=False):
+class Goal(Struct, frozen=True, eq=False, weakref=True):
     """A goal that the server has saved."""
 
     id: str

@@ -103,6 +103,7 @@ class Coordinator:
             del self._running[job]
             self._schedule.finish(job, effort)
         self.effort += effort
+        self._schedule.trim(job.node for job in self._running)
         self.wake()
 
     def _may_start(self) -> bool:

@@ -93,7 +93,11 @@ class Route:
 
     @cached_property
     def subgoals(self) -> list[Node]:
-        return [case.node for case in (*self.cases, *(case for _, cases in self.gaps for case in cases))]
+        return [case.node for case in self.every_case]
+
+    @property
+    def every_case(self) -> list[Case]:
+        return [*self.cases, *(case for _, cases in self.gaps for case in cases)]
 
     @property
     def children(self) -> list[Node]:

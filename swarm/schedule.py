@@ -8,8 +8,9 @@ A helper lemma is a task of its own, with a share that depends on how much waits
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from msgspec import Struct
 
@@ -21,6 +22,7 @@ from swarm.workers.worker import Move, Worker
 # again at each change beneath it: only once there has been a change for every few nodes that doing so visits.
 CROWD = 32
 VISITS_PER_CHANGE = 4
+CASES_PER_ROOT = 10
 
 
 class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,6 +34,7 @@ class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     outlined: float = 0.5  # what is left to a goal that waits only for lemmas
     progress_bonus: float = 1  # taken off the cost of a route, in proportion to its finished cases
     most_depth: int = 24
+    kept_cases: int = 750  # for each worker; at twice as many, the less promising half is forgotten
     most_nodes: int = 50_000  # in one file; past it only lemmas and waiting moves are worked on
 
 
@@ -76,6 +79,7 @@ class Schedule:
         self._citing: dict[Node, bool] = {}
         self._order = 0
         self._running = 0
+        self._forgot_at = 0  # the size that the plan was left with
 
     def favour(self, node: Node, factor: float = 1) -> None:
         """Search from this node, or multiply its share if that already goes on."""
@@ -124,6 +128,27 @@ class Schedule:
             self._agendas[touched].idle_at = -1
             if touched in self._resting:
                 self._wake(touched)
+
+    def trim(self, busy: Iterable[Node]) -> None:
+        """Keep the plan to its size. Moves are under way on the `busy` nodes."""
+        board = self._board
+        if len(board.plan.nodes) <= 2 * self._policy.kept_cases:
+            return
+        kept = self._policy.kept_cases * board.run.settings.worker_count + CASES_PER_ROOT * len(self._shares)
+        if len(board.plan.nodes) > kept + max(kept, self._forgot_at):
+            from swarm.forgetting import forget
+
+            forget(board, [self, *self._workers], [*busy, *self._shares], self._promise, kept)
+            self._forgot_at = len(board.plan.nodes)
+            for cache in (self._tasks, self._outlined, self._citing):
+                cache.clear()
+
+    def _promise(self, route: Route) -> Literal["outline", "open", "spent"]:
+        """A route is spent when one of its cases has nothing left to try."""
+        if self._is_outline(route):
+            return "outline"
+        cases = (case for case in route.subgoals if not self._is_outlined(case))
+        return "spent" if any(self._agendas[case].idle_at == self._board.knowledge for case in cases) else "open"
 
     def _wake(self, root: Node) -> None:
         del self._resting[root]

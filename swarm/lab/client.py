@@ -35,6 +35,7 @@ from swarm.lab.messages import (
 from swarm.lab.policy import LabPolicy
 
 T = TypeVar("T")
+MOST_LOADED = 1_000  # goals; past it the lab starts afresh, so that a long search does not fill memory
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ class Lab:
                 if self._lives and not self._connection.is_running:
                     self._is_started = False
                     await self._connection.start()
-                if self._lives and not self._is_started:
+                if self._lives and (not self._is_started or len(self._loaded) > MOST_LOADED):
                     self._known, self._loaded, self._is_started = [], {}, True
                     await self._connection.tell(self._start)
                 yield self._lives > 0

@@ -30,7 +30,7 @@ SHARED = 0.05  # that a case is one which the plan has already
 
 class Simulation:
     def __init__(self, workers, holes, seconds=0, seed=0, record=lambda event: None, most_nodes=10**9):
-        adapter = SimpleNamespace(section=lambda name, kind: SearchPolicy(most_nodes=most_nodes))
+        adapter = SimpleNamespace(section=lambda name, kind: SearchPolicy(most_nodes=most_nodes, kept_cases=10**9))
         self.board = Board(Run(Settings(workers=workers), adapter, None, None, record), "Simulated.lean", None)
         self.coordinator = Coordinator(self.board, [self])
         self.chance, self.seconds = random.Random(seed), seconds
