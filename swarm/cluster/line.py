@@ -9,6 +9,7 @@ import secrets
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
+from typing import Any
 
 from lean_project.process import MAX_MESSAGE_BYTES, Channel, ChannelClosed
 from lean_project.server import Lost
@@ -69,8 +70,9 @@ async def open_line(
     listener = await asyncio.start_server(greet, host, 0, limit=MAX_MESSAGE_BYTES)
     end = asyncio.create_task(serve(Invitation(host, listener.sockets[0].getsockname()[1], secret)))
     try:
+        either: list[asyncio.Future[Any]] = [greeted, end]
         with closing(listener):
-            await asyncio.wait([greeted, end], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not greeted.done():
             raise Lost(str(end.result()))
         yield greeted.result()
