@@ -3,8 +3,8 @@
     python -m benchmarks.keys
 
 The journal is synthetic. The command is the real one on a 200x50 pseudo-terminal, and each figure includes the time
-that a terminal emulator written in Python takes to read the screen. On a busy machine, go by the CPU time that the
-command and the emulator use between the press and its showing.
+that a terminal emulator written in Python takes to read the screen. It needs an idle machine. The CPU time is all that
+the command and the emulator use between the press and its showing.
 """
 
 import itertools
