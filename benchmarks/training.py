@@ -29,7 +29,7 @@ METHODS = "gsqd,gepa,skillopt,mwm,harness2,continual,ace,reharness,meta-harness,
 FROM_BARE = [EXAMPLES / "training", "--adapter", "bare", "--heartbeats", "1000"]
 EVERY_METHOD = [*FROM_BARE, "--method", METHODS]
 QUICK = [*FROM_BARE, "--max-rollouts", "240"]
-REORDERING = ["--heartbeats", "25000", "--max-rollouts", "2000", "--set", "patches=1", "--set", "rounds=2"]
+REORDERING = ["--heartbeats", "45000", "--max-rollouts", "2000", "--set", "patches=1", "--set", "rounds=2"]
 RUNS = {
     "quick": (QUICK, "a gain, in under 120 s"),
     "bare": (QUICK, "+25 points, with the interval above zero"),

@@ -23,7 +23,7 @@ TELLING = 0.7  # a trait that is commoner than this, among a step's goals, says 
 MOST_SHIFTS = 60  # in one edit
 STRIDE = 0.3  # of a shift, each time that it is chosen
 # The most that one edit moves a step on a goal, since the evidence is only about orders near the one that made it.
-REACHES = (1.2, 0.6)
+REACHES = (0.6, 0.3)
 LATEST = 2.0  # for one step on one goal, over all trainings, so that a step which hard goals need still gets its turn
 DOUBT = 0.004  # of all the work lost, counted both for and against every shift
 TRAIT_DOUBT = 3  # times as much, for one that depends on a trait
