@@ -133,7 +133,9 @@ class Workbench:
         """Polish and judge what is proved so far. Gives the new text, and writes nothing."""
         board, self.searched = self.board, time.monotonic()
         if board.run.settings.polish:
-            with anyio.move_on_after(POLISH_SECONDS + POLISH_SECONDS_PER_HOLE * len(self.holes)):
+            unspent = self.deadline - self.searched
+            least = POLISH_SECONDS + POLISH_SECONDS_PER_HOLE * len(self.holes)
+            with anyio.move_on_after(least if board.run.stop.is_set() else max(least, unspent)):
                 await polish(board, self.roots)
         placed = self.placed = await Placer(board, self.judge).place(self.holes)
         board.refused = placed.refused.keys() - placed.fills.keys()
