@@ -162,7 +162,7 @@ class InvariantSearch:
     def _where_true(self, number: int, reached: Sequence[_State]) -> list[Fact]:
         """The guess, or failing that, the guess under each guard that makes it true."""
         guess = self._guesses[number]
-        guards: list[int | None] = [None, *(n for n, guard in enumerate(self._guards))]
+        guards: list[int | None] = [None, *range(len(self._guards))]
         is_used = set[int | None]()
         for state in reached:
             applying = [n for n in guards if n is None or self._truth(self._guards[n], state)]

@@ -11,6 +11,7 @@ from lean_project.server import Lost, Refused
 from swarm.board import Board
 from swarm.plan import Node
 from swarm.tactic import Tactic, slots_of
+from swarm.workers.attempts import attempt_step
 from swarm.workers.prover import definitions_of
 from swarm.workers.steps import SkillStep, applicable
 from swarm.workers.worker import Move
@@ -69,17 +70,8 @@ class Citer:
         if (node, str(tactic)) in self._tried:
             return 0
         self._tried.add((node, str(tactic)))
-        result = await board.attempt(
-            node,
-            tactic,
-            by=board.run.worker_name(),
-            step=entry.name,
-            group=entry.group,
-            lemmas=[lemma for slot in sorted(lists) for lemma in lists[slot]],
-            heartbeats=step.heartbeats,
-            closes=step.closes,
-            cost=cost,
-        )
+        lemmas = [lemma for slot in sorted(lists) for lemma in lists[slot]]
+        result = await attempt_step(board, node, entry, tactic, lemmas, cost)
         if (route := result.route) and route.lemmas:
             route.supersedes = max(route.supersedes, step.supersedes)
             self._tried.update((case, str(tactic)) for case in route.subgoals)

@@ -10,6 +10,7 @@ from swarm.board import Board
 from swarm.lab.client import Conjecture
 from swarm.plan import Node, Route
 from swarm.tactic import Tactic, premise_name
+from swarm.workers.attempts import attempt_step
 from swarm.workers.steps import SkillStep
 
 
@@ -76,17 +77,7 @@ async def prove_assuming(
                 effort += trial.heartbeats
                 if trial.outcome == "closed":
                     tactic, attempt = leaner, trial
-    result = await board.attempt(
-        node,
-        tactic,
-        by=by,
-        step=entry.name,
-        group=entry.group,
-        lemmas=lemmas,
-        heartbeats=step.heartbeats,
-        closes=step.closes,
-        cost=cost,
-    )
+    result = await attempt_step(board, node, entry, tactic, lemmas, cost)
     if result.route:
         result.route.supersedes = max(result.route.supersedes, step.supersedes)
     return result.route, effort + result.attempt.heartbeats

@@ -20,6 +20,7 @@ from swarm.lab.client import Lab
 from swarm.lab.messages import Manner
 from swarm.plan import Node
 from swarm.tactic import Tactic
+from swarm.workers.attempts import attempt_step
 from swarm.workers.step_lemmas import lemmas_of
 from swarm.workers.steps import SkillStep, applicable
 from swarm.workers.worker import Move
@@ -79,17 +80,8 @@ class InvariantFinder:
                 self._functions[lemmas[-1]] = loop.slots["function"]
         except (Lost, Refused, BadStatement):
             return effort
-        result = await board.attempt(
-            node,
-            Tactic.from_template(step.tactic, slots, node.goal.lists),
-            by=by,
-            step=entry.name,
-            group=entry.group,
-            lemmas=lemmas,
-            heartbeats=step.heartbeats,
-            closes=step.closes,
-            cost=cost,
-        )
+        tactic = Tactic.from_template(step.tactic, slots, node.goal.lists)
+        result = await attempt_step(board, node, entry, tactic, lemmas, cost)
         if tries + 1 < len(self._policy.tries):
             self._again[node].append(self._move(node, entry, loop, tries + 1))
         if result.route:

@@ -12,6 +12,7 @@ from lemma_store import events
 from swarm.board import Board, Premise
 from swarm.plan import Node
 from swarm.tactic import Tactic, slots_of
+from swarm.workers.attempts import attempt_step
 from swarm.workers.step_lemmas import lemmas_of
 from swarm.workers.steps import SkillStep, applicable, available
 from swarm.workers.worker import Move
@@ -86,17 +87,8 @@ class Prover:
         if max(spent.get(key, 0), spent.get((key[0], False), 0)) >= heartbeats:
             return 0
         spent[key] = math.inf
-        result = await board.attempt(
-            node,
-            tactic,
-            by=board.run.worker_name(),
-            step=entry.name,
-            group=entry.group,
-            lemmas=list(dict.fromkeys(p.lemma for premises in served.values() for p in premises if p.lemma)),
-            heartbeats=heartbeats,
-            closes=step.closes,
-            cost=cost,
-        )
+        lemmas = list(dict.fromkeys(p.lemma for premises in served.values() for p in premises if p.lemma))
+        result = await attempt_step(board, node, entry, tactic, lemmas, cost, heartbeats)
         if result.route and not result.route.leans and not result.route.is_unfounded:
             result.route.supersedes = max(result.route.supersedes, step.supersedes)
         if result.attempt.outcome == "timeout":
