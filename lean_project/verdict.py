@@ -69,10 +69,8 @@ class Verdict(Struct, frozen=True):
         return not self.problems
 
 
-class _Summary(Struct, rename="camel"):
+class _Summary(Struct):
     messages: tuple[Message, ...]
-    imports: tuple[str, ...] = ()
-    is_module: bool = False
     packed: Raw = Raw()  # empty when the header failed
 
     def first_error(self) -> str:
@@ -81,6 +79,7 @@ class _Summary(Struct, rename="camel"):
 
 
 _SUMMARIES: msgspec.json.Decoder[_Summary | None] = msgspec.json.Decoder(_Summary | None)
+_VERDICTS: msgspec.json.Decoder[Verdict | None] = msgspec.json.Decoder(Verdict | None)
 
 
 class _Process:
@@ -97,65 +96,65 @@ class _Process:
         await self.channel.send(msgspec.json.encode({method: arguments}))
 
     async def give(self, method: str, setup: FileSetup, text: str) -> None:
-        await self.request(method, source={"path": str(setup.path), "text": text, "moduleName": setup.module})
+        await self.request(method, source={"path": str(setup.path), "text": text})
 
 
 class Judge:
-    def __init__(self, setup: FileSetup, report: Report, allowed_axioms: Iterable[str], spares: Spares | None) -> None:
+    def __init__(
+        self,
+        setup: FileSetup,
+        report: Report,
+        allowed_axioms: Iterable[str] = (),
+        spares: Spares | None = None,
+        is_guarded: bool = False,
+    ) -> None:
         self._setup = setup
         self._report = report
         self._allowed = list(allowed_axioms)
         self._spares = spares
+        self._is_guarded = is_guarded
         self._owned: list[_Process] = []
         self._turn = anyio.Lock()
         self._original_text = ""
         self._original: _Summary | None = None
-        self._trusted: _Process | None = None  # it elaborated the original, and never runs a solution
-        self._spare: _Process | None = None  # it has loaded the original's imports and awaits a solution
+        self._outliner: _Process | None = None  # it owes the original's summary, and has seen no solution
+        self._exporter: _Process | None = None  # it has elaborated a text that the next solution begins like
+        self._kernel: _Process | None = None  # it judges, and elaborates nothing
 
-    async def _start(self) -> _Process:
+    async def _start(self, method: str = "", text: str = "") -> _Process:
         stack = AsyncExitStack()
         channel = await stack.enter_async_context(open_channel(self._setup, "Swarm.Judge", self._report))
         self._owned.append(process := _Process(channel, stack))
         await channel.send(self._setup.setup_json.encode())
+        if method:
+            await process.give(method, self._setup, text)
         return process
 
     @property
     def _kind(self) -> Hashable:
-        """What two files have in common if one's processes will do for the other."""
+        """What two files have in common if one's kernel process may do for the other."""
         return self._setup.place, msgspec.json.encode(msgspec.json.decode(self._setup.setup_json) | {"name": ""})
-
-    async def _begun(self, method: str, *, is_fresh: bool = False) -> _Process:
-        kept = await self._spares.take(method, self._kind, _Process) if self._spares and not is_fresh else None
-        if kept:
-            self._owned.append(kept)
-            with suppress(ChannelClosed):  # it was killed while it waited, so another is started
-                await kept.give(method, self._setup, self._original_text)
-                return kept
-        process = await self._start()
-        await process.give(method, self._setup, self._original_text)
-        return process
 
     async def begin(self, original_text: str) -> None:
         self._original_text = original_text
-        self._trusted, self._spare = await self._begun("outline"), await self._begun("prepare")
+        self._outliner = await self._start("outline", original_text)
 
     async def end(self) -> None:
-        """Only a process that owes no reply is left for the next file."""
         with anyio.CancelScope(shield=True):
-            trusted = self._trusted if self._original and self._original.packed else None
-            for role, process in (("outline", trusted), ("prepare", self._spare)):
-                if self._spares and process:
-                    self._owned.remove(process)
-                    self._spares.leave(role, self._kind, process)
+            if self._spares and self._kernel:
+                self._owned.remove(self._kernel)
+                self._spares.leave("kernel", self._kind, self._kernel)
             for process in self._owned:
                 await process.close()
 
     async def check(self, solution_text: str) -> Verdict:
         """Judge a solution. It has no time limit of its own: cancel it, and the judge stays usable."""
         async with self._turn:
+            await self._prepare_kernel()
+            if self._is_guarded:
+                await self._outline()
             try:
-                solution, exporter = await self._export(solution_text)
+                solution = await self._export(solution_text)
             except ChannelClosed as closed:
                 await self._outline()  # when the original is at fault, say that instead
                 return Verdict((f"the solution did not run to its end: {closed}",))
@@ -166,58 +165,72 @@ class Judge:
                 verdict = await self._judge(original, solution)
             else:
                 verdict = Verdict((f"the solution's header has an error at {solution.first_error()}",))
-            if self._spares and verdict.intact:
-                self._spare = exporter
-            else:
-                await exporter.close()
             return msgspec.structs.replace(verdict, messages=solution.messages)
 
-    async def _export(self, text: str) -> tuple[_Summary, _Process]:
-        process, self._spare = self._spare, None
-        if process and (summary := await self._export_in(process, text)):
-            return summary, process
-        if summary := await self._export_in(process := await self._start(), text):
-            return summary, process
+    async def _prepare_kernel(self) -> None:
+        """It loads the imports while the solution is elaborated."""
+        if self._kernel is None and self._spares and (kept := await self._spares.take("kernel", self._kind, _Process)):
+            self._owned.append(kept)
+            self._kernel = kept
+        self._kernel = self._kernel or await self._start("prepare", self._original_text)
+
+    async def _export(self, text: str) -> _Summary:
+        process, self._exporter = self._exporter, None
+        with suppress(ChannelClosed):  # it may have been killed from outside while it waited
+            if process and (summary := await self._export_in(process, text)):
+                return summary
+        if summary := await self._export_in(await self._start(), text):
+            return summary
         raise msgspec.DecodeError
 
     async def _export_in(self, process: _Process, text: str) -> _Summary | None:
-        summary = None
         try:
             await process.give("export", self._setup, text)
             summary = _SUMMARIES.decode(await process.channel.receive())
+            self._exporter = process if summary and self._is_guarded else None
             return summary
         finally:
-            if summary is None or not self._spares:
+            if process is not self._exporter:
                 await process.close()
 
     async def _outline(self) -> _Summary:
         if self._original is None:
-            assert self._trusted is not None
-            with suppress(ChannelClosed):  # it may have been killed from outside while it waited
-                self._original = _SUMMARIES.decode(await self._trusted.channel.receive())
-        if self._original is None:  # or it was kept from a file with other imports
-            self._trusted = await self._begun("outline", is_fresh=True)
-            self._original = msgspec.json.decode(await self._trusted.channel.receive(), type=_Summary)
+            assert self._outliner is not None
+            try:
+                reply = await self._outliner.channel.receive()
+            except ChannelClosed:  # it may have been killed from outside
+                self._outliner = await self._start("outline", self._original_text)
+                reply = await self._outliner.channel.receive()
+            self._original = msgspec.json.decode(reply, type=_Summary)
+            if self._is_guarded:
+                self._exporter = self._outliner
+            else:
+                await self._outliner.close()
         if not self._original.packed:
             raise BadInput(f"the original's header has an error at {self._original.first_error()}")
         return self._original
 
     async def _judge(self, original: _Summary, solution: _Summary) -> Verdict:
-        process, self._trusted = self._trusted, None
-        # A `module` file sees imported theorems without their proofs, and a process can import only once.
-        reusable = process is not None and not original.is_module and solution.imports == original.imports
-        if process is None or not reusable:
-            self._trusted, process = process, await self._start()
+        process, self._kernel = self._kernel, None
+        with suppress(ChannelClosed):  # it too may have been killed while it waited
+            if process and (verdict := await self._judge_in(process, original, solution)):
+                return verdict
         try:
-            await process.request("judge", original=original.packed, solution=solution.packed, allowed=self._allowed)
-            verdict = msgspec.json.decode(await process.channel.receive(), type=Verdict)
-            if reusable:
-                self._trusted = process
-            return verdict
+            verdict = await self._judge_in(await self._start(), original, solution)
         except ChannelClosed as closed:
             return Verdict((f"the kernel did not finish replaying the solution: {closed}",))
+        assert verdict is not None
+        return verdict
+
+    async def _judge_in(self, process: _Process, original: _Summary, solution: _Summary) -> Verdict | None:
+        """None if the process has other imports."""
+        try:
+            await process.request("judge", original=original.packed, solution=solution.packed, allowed=self._allowed)
+            verdict = _VERDICTS.decode(await process.channel.receive())
+            self._kernel = process if verdict else None
+            return verdict
         finally:
-            if process is not self._trusted:
+            if process is not self._kernel:
                 await process.close()
 
 
@@ -228,12 +241,15 @@ async def open_judge(
     report: Report,
     allowed_axioms: Iterable[str] = (),
     spares: Spares | None = None,
+    *,
+    is_guarded: bool = False,
 ) -> AsyncIterator[Judge]:
-    """Start the processes and return; the original is elaborated in the meantime.
+    """Start on the original and return.
 
-    With `spares`, they serve one file after another. That is only for solutions whose new text can run no program.
+    `is_guarded` says that the new text of every solution passed the allow-list, and so runs no program. One process
+    then elaborates the original and each solution in turn, from where it differs from the last.
     """
-    judge = Judge(setup, report, allowed_axioms, spares)
+    judge = Judge(setup, report, allowed_axioms, spares, is_guarded)
     try:
         await judge.begin(original_text)
         yield judge

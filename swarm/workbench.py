@@ -165,8 +165,9 @@ async def open_workbench(
     """Raises `BadInput` for a file that cannot be worked on, and `TimeoutError` if Lean is too slow on it."""
     settings = run.settings
     setup = await setup_file(target.path, run.report)
+    text = source.text.decode()
     async with (
-        open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms, run.spares) as judge,
+        open_judge(setup, text, run.report, settings.allowed_axioms, run.spares, is_guarded=True) as judge,
         run.pool.open(setup, source, settings.timeout) as document,
     ):
         run.record(events.FileOpened(str(target.path), source.digest))

@@ -40,7 +40,7 @@ async def repair(
     usual = AGENT_SECONDS if run.crew else max(BASE_SECONDS, SECONDS_PER_HOLE * len(jobs))
     whole = document.began + settings.timeout - time.monotonic() if settings.timeout else usual
     deadline = time.monotonic() + run.search_seconds(whole, len(jobs))
-    async with open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms) as judge:
+    async with open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms, is_guarded=True) as judge:
         work = _Repair(run, target, source, judge, jobs)
         for number in itertools.count():
             waiting = [job for job in jobs if job.drafts and not job.is_done]

@@ -146,7 +146,7 @@ class Proving:
             hole = next(hole for hole in document.holes if hole.gap.start == problem.start)
             board = Board(run, str(problem.setup.path), document)
             workers = await stack.enter_async_context(open_workers(board, self.lab_kind)) if searches else []
-            unused = verdict.Judge(problem.setup, self.report, (), None)  # never started: see `outcome`
+            unused = verdict.Judge(problem.setup, self.report)  # never started: see `outcome`
             coordinator = Coordinator(board, workers)
             yield Workbench(Target(problem.setup.path), board, coordinator, unused, [hole], time.monotonic())
 

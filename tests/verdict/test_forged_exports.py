@@ -26,8 +26,8 @@ async def ask(channel, method, **arguments):
 
 async def start(channel, setup):
     await channel.send(setup.setup_json.encode())
-    original = await ask(channel, "outline", source={"path": "File.lean", "moduleName": "File", "text": FALSE})
-    solution = await ask(channel, "export", source={"path": "File.lean", "moduleName": "File", "text": TRUE})
+    original = await ask(channel, "outline", source={"path": "File.lean", "text": FALSE})
+    solution = await ask(channel, "export", source={"path": "File.lean", "text": TRUE})
     return original["packed"], solution["packed"]
 
 

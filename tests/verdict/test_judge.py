@@ -52,8 +52,9 @@ async def test_errors_and_sorrys_of_the_original_leave_a_solution_intact(setup):
     assert (3, "error") in [(message.line, message.severity) for message in verdict.messages]
 
 
-async def test_each_check_stands_alone_even_after_a_crash_or_a_cancellation(setup):
-    async with open_judge(setup, filled("sorry"), print) as judge:
+@pytest.mark.parametrize("is_guarded", [False, True])
+async def test_each_check_stands_alone_even_after_a_crash_or_a_cancellation(setup, is_guarded):
+    async with open_judge(setup, filled("sorry"), print, is_guarded=is_guarded) as judge:
         with anyio.move_on_after(0.3):
             await judge.check("#eval IO.sleep 100000\n")
         assert not (await judge.check("#eval (IO.Process.exit 3 : IO Unit)\n")).intact
@@ -71,6 +72,19 @@ async def test_an_original_whose_import_is_unknown_is_bad_input(setup):
             await judge.check("")
 
 
+async def test_only_what_follows_a_change_is_elaborated_again(setup):
+    stamp = "#eval show Lean.CoreM Unit from do Lean.logWarning (toString (← IO.monoNanosNow))\n"
+    head = f"import Lean\n{stamp}def n := 1\n"
+    original = f"{head}theorem t : 0 < n := sorry\n{stamp}"
+    async with open_judge(setup, original, print, is_guarded=True) as judge:
+        first = await judge.check(original.replace("sorry", "by decide"))
+        second = await judge.check(original.replace("sorry", "Nat.one_pos"))
+        continued = await judge.check(f"{head}  + 1\ntheorem t : 0 < n := by decide\n")
+    assert first.accepted and second.accepted
+    assert [one.text == other.text for one, other in zip(first.messages, second.messages, strict=True)] == [True, False]
+    assert statuses(continued) == {"n": Status.CHANGED, "t": Status.CHANGED}
+
+
 async def test_kept_processes_judge_each_file_by_itself(tmp_path):
     async def judged(name, original, solution):
         async with open_judge(await setup_file(tmp_path / name, print), original, print, spares=spares) as judge:
@@ -79,12 +93,11 @@ async def test_kept_processes_judge_each_file_by_itself(tmp_path):
 
     spares, others = Spares(), {child.pid for child in psutil.Process().children()}
     one, two = "def n := 1\ntheorem t : n = 1 := ", "def n := 2\ntheorem u : n = 2 := "
-    accepted, pair = await judged("A.lean", one + "sorry", one + "rfl")
-    assert accepted and len(pair) == 2
-    assert await judged("B.lean", two + "sorry", two + "rfl") == (True, pair)
-    accepted, left = await judged("C.lean", two + "sorry", two + "by have := t; rfl")
-    assert not accepted and len(left) == 1 and left < pair
-    psutil.Process(left.pop()).kill()
+    accepted, kernel = await judged("A.lean", one + "sorry", one + "rfl")
+    assert accepted and len(kernel) == 1
+    assert await judged("B.lean", two + "sorry", two + "rfl") == (True, kernel)
+    assert await judged("C.lean", two + "sorry", two + "by have := t; rfl") == (False, kernel)
+    psutil.Process(kernel.pop()).kill()
     assert (await judged("D.lean", one + "sorry", one + "rfl"))[0]
     other = "import Std.Data.HashMap\n" + one
     assert (await judged("E.lean", other + "sorry", other + "rfl"))[0]

@@ -4,8 +4,9 @@ import Swarm.Judge.Pattern
 import Swarm.Judge.Verdict
 
 /-!
-The program behind a verdict. One process outlines the original and then judges; another, which is not trusted,
-elaborates a solution and exports its constants. They meet only as JSON that Python passes on.
+The program behind a verdict. One process outlines the original. Another, or the same one afterwards, elaborates a
+solution and exports its constants; from then on it is not trusted. A third, which elaborates nothing, judges. They
+meet only as JSON that Python passes on.
 -/
 
 namespace Swarm.Judge
@@ -14,50 +15,54 @@ open Lean
 structure Source where
   path : String
   text : String
-  /-- It may differ from the setup's, in a process that was kept from another file. -/
-  moduleName : String
   deriving FromJson
 
+def Source.input (source : Source) : Parser.InputContext :=
+  Parser.mkInputContext source.text source.path
+
 inductive Request where
-  /-- Loads the imports of a file like the one to come. There is no reply. -/
-  | prepare (source : Source)
   | outline (source : Source)
-  /-- The reply is `null` when the process was prepared for other imports. -/
+  /-- The reply is `null` when the process has other imports. -/
   | export (source : Source)
+  /-- Loads the imports for judging a file like this one. There is no reply. -/
+  | prepare (source : Source)
+  /-- The reply is `null` when the process has other imports. -/
   | judge (original : Packed) (solution : Json) (allowed : Array String)
   deriving FromJson
 
 /-- A process imports once, so it keeps what came of that. -/
-abbrev Loaded := IO.Ref (Option (ModuleHeader × Except MessageLog Elab.Command.State))
+structure Memory where
+  header : IO.Ref (Option (ModuleHeader × Except MessageLog Elab.Command.State))
+  forKernel : IO.Ref (Option (Array Name × Environment))
+  /-- Of the text that was elaborated last. -/
+  progress : IO.Ref Progress
 
 /-- The point before the first command, or none when this process has other imports. -/
-def load (setup : ModuleSetup) (loaded : Loaded) (source : Source) :
+def load (setup : ModuleSetup) (memory : Memory) (input : Parser.InputContext) :
     IO (Option (ModuleHeader × Except MessageLog Frontend.Point)) := do
-  let input := Parser.mkInputContext source.text source.path
-  let setup := { setup with name := source.moduleName.toName }
   let (stx, _, messages) ← Parser.parseHeader input
   if messages.hasErrors then return some ({ imports := #[], isModule := false }, .error messages)
   let header := Frontend.moduleHeader setup stx
-  let some (earlier, state) ← loaded.get
+  let some (earlier, state) ← memory.header.get
     | let point ← Frontend.loadHeader setup input
-      loaded.set (some (header, point.map (·.state)))
+      memory.header.set (some (header, point.map (·.state)))
       return some (header, point)
   unless toJson earlier == toJson header do return none
   match state with
-  | .ok state => return some (header, .ok (← Frontend.start { state with env := state.env.setMainModule setup.name } input))
+  | .ok state => return some (header, .ok (← Frontend.start state input))
   | .error messages => return some (header, .error messages)
 
-def summarize (setup : ModuleSetup) (loaded : Loaded) (source : Source) (isOriginal : Bool) : IO Json := do
-  let input := Parser.mkInputContext source.text source.path
-  match ← load setup loaded source with
+def summarize (setup : ModuleSetup) (memory : Memory) (source : Source) (isOriginal : Bool) : IO Json := do
+  let input := source.input
+  match ← load setup memory input with
   | none => return .null
   | some (_, .error messages) => return json% { messages: $(← Frontend.diagnostics input messages) }
   | some (header, .ok start) =>
-    let file ← elaborate input start (linters := !isOriginal)
+    let progress ← (← memory.progress.get).resume input start (linters := !isOriginal)
+    memory.progress.set progress
+    let file := progress.elaborated start.state.env
     let groups ← if isOriginal then (#[·]) <$> file.patterns else pure file.constants
-    let summary := file.summary header groups
-    return json% {
-      messages: $(file.messages), imports: $(summary.imports), isModule: $(header.isModule), packed: $(summary.pack) }
+    return json% { messages: $(file.messages), packed: $((file.summary header groups).pack) }
 
 /-- A module's name becomes a path, which must not lead out of the search path to a file that the solution wrote. -/
 def staysInSearchPath : Name → Bool
@@ -65,26 +70,32 @@ def staysInSearchPath : Name → Bool
   | .str parent part => staysInSearchPath parent && part != ".." && !part.any fun c => c == '/' || c == '\\'
   | .num .. => false
 
-/-- The imports of both files together, so that a name cannot mean one thing in each. -/
-def importBoth (setup : ModuleSetup) (loaded : Loaded) (original solution : Summary Name Expr) : IO Environment := do
-  if let some (_, state) ← loaded.get then
-    let (.ok state, false, true) := (state, original.isModule, original.imports == solution.imports)
-      | throw <| .userError "this process has other imports"
-    return state.env
-  if let some name := solution.imports.find? (!staysInSearchPath ·) then
+/-- None when this process has other imports. -/
+def importOnce (setup : ModuleSetup) (memory : Memory) (names : Array Name) : IO (Option Environment) := do
+  let names := names.toList.eraseDups.toArray
+  if let some (loaded, env) ← memory.forKernel.get then return if loaded == names then some env else none
+  if let some name := names.find? (!staysInSearchPath ·) then
     throw <| .userError s!"`{name}` is a path, not the name of a module"
   Frontend.useToolchain
-  Frontend.importForKernel setup ((original.imports ++ solution.imports).map ({ module := · }))
+  let env ← Frontend.importForKernel setup (names.map ({ module := · }))
+  memory.forKernel.set (some (names, env))
+  return env
 
-def verdict (setup : ModuleSetup) (loaded : Loaded) (original : Packed) (solution : Json) (allowed : Array String) :
-    IO Verdict := do
+def prepare (setup : ModuleSetup) (memory : Memory) (source : Source) : IO Unit := do
+  let (stx, _, _) ← Parser.parseHeader source.input
+  -- A failure comes again when the verdict is asked for, and is reported then.
+  discard (importOnce setup memory ((Frontend.moduleHeader setup stx).imports.map (·.module))).toBaseIO
+
+def verdict (setup : ModuleSetup) (memory : Memory) (original : Packed) (solution : Json) (allowed : Array String) :
+    IO (Option Verdict) := do
   let original ← IO.ofExcept original.unpack
   match fromJson? solution >>= Packed.unpack with
-  | .error reason => return { damage := #[s!"the solution's declarations cannot be read: {reason}"] }
+  | .error reason => return some { damage := #[s!"the solution's declarations cannot be read: {reason}"] }
   | .ok solution =>
-    match ← (importBoth setup loaded original solution).toBaseIO with
-    | .error error => return { damage := #[s!"the solution's imports cannot be loaded with the original's: {error}"] }
-    | .ok imported => judge imported original solution allowed
+    -- The imports of both files together, so that a name cannot mean one thing in each.
+    match ← (importOnce setup memory (original.imports ++ solution.imports)).toBaseIO with
+    | .error error => return some { damage := #[s!"the solution's imports cannot be loaded with the original's: {error}"] }
+    | .ok imported => imported.mapM (judge · original solution allowed)
 
 end Swarm.Judge
 
@@ -94,11 +105,11 @@ def main : IO Unit := do
   let channel ← Channel.open
   let some first ← channel.receive | return
   let setup : ModuleSetup ← IO.ofExcept (fromJson? first)
-  let loaded : Loaded ← IO.mkRef none
+  let memory : Memory := { header := ← IO.mkRef none, forKernel := ← IO.mkRef none, progress := ← IO.mkRef {} }
   repeat
     let some request ← channel.receive | break
     match ← IO.ofExcept (fromJson? request : Except String Request) with
-    | .prepare source => discard <| load setup loaded source
-    | .outline source => channel.send (← summarize setup loaded source (isOriginal := true))
-    | .export source => channel.send (← summarize setup loaded source (isOriginal := false))
-    | .judge original solution allowed => channel.send (toJson (← verdict setup loaded original solution allowed))
+    | .outline source => channel.send (← summarize setup memory source (isOriginal := true))
+    | .export source => channel.send (← summarize setup memory source (isOriginal := false))
+    | .prepare source => prepare setup memory source
+    | .judge original solution allowed => channel.send (toJson (← verdict setup memory original solution allowed))

@@ -87,24 +87,53 @@ private def describe (input : Parser.InputContext) (before : Frontend.Point) (st
     declares := error?.isSome &&
       (step.stx.hasMissing || (step.stx.find? (·.isOfKind ``Parser.Command.declaration)).isSome) }
 
-def elaborate (input : Parser.InputContext) (start : Frontend.Point) (linters : Bool) : IO Elaborated := do
-  let mut point := start
-  let mut (commands, messages, examples, after, assumes) := (#[], #[], #[], #[], #[])
+/-- A command, and what came of it. -/
+structure Done where
+  stx : Syntax
+  state : Elab.Command.State
+  command : Command
+  messages : Array Frontend.Diagnostic
+  examples : Array (Name × Environment)
+  assumes : Bool
+
+structure Progress where
+  text : String := ""
+  commands : Array Done := #[]
+
+/-- Elaborates a text. The commands with which it begins like the earlier one are not elaborated again. -/
+def Progress.resume (earlier : Progress) (input : Parser.InputContext) (start : Frontend.Point) (linters : Bool) :
+    IO Progress := do
+  let text := input.fileMap.source
+  let alike := (earlier.text.firstDiffPos text).byteIdx
+  let mut (point, commands) := (start, #[])
+  for done in earlier.commands do
+    if done.command.stop > alike || done.command.error?.isSome || Parser.isTerminalCommand done.stx then break
+    -- New text after a command may belong to it.
+    let (stx, parser, messages) := Frontend.parse input point
+    if messages.hasErrors || stx.getRange? != done.stx.getRange? || !stx.structEq done.stx then break
+    (point, commands) := ({ parser, state := done.state }, commands.push done)
   repeat
     let linters := linters || warningAsError.get point.state.scopes.head!.opts
     let step ← Frontend.step input point { infoTrees := true, linters }
     let reported ← Frontend.diagnostics input step.messages
-    let env := step.next.state.env.toKernelEnv
-    for (name, exampleEnv) in step.trees.toArray.flatMap examplesIn do
-      unless env.constants.contains name do
-        examples := examples.push (exampleScope env examples.size commands.size name exampleEnv)
-    commands := commands.push (describe input point step reported)
-    messages := messages ++ reported.filter (!·.severity matches .information)
-    after := after.push env
-    assumes := assumes.push ((step.stx.find? (·.isOfKind ``Parser.Command.axiom)).isSome && !step.messages.hasErrors)
+    commands := commands.push {
+      stx := step.stx, state := step.next.state, command := describe input point step reported
+      messages := reported.filter (!·.severity matches .information), examples := step.trees.toArray.flatMap examplesIn
+      assumes := (step.stx.find? (·.isOfKind ``Parser.Command.axiom)).isSome && !step.messages.hasErrors }
     point := step.next
     if step.isLast then break
-  return { commands, messages, examples, file := fileScope point.state.env after assumes }
+  return { text, commands }
+
+def Progress.elaborated (progress : Progress) (env : Environment) : Elaborated := Id.run do
+  let after := progress.commands.map (·.state.env.toKernelEnv)
+  let mut examples := #[]
+  for (done, kernel) in progress.commands.zip after, number in [:after.size] do
+    for (name, exampleEnv) in done.examples do
+      unless kernel.constants.contains name do
+        examples := examples.push (exampleScope kernel examples.size number name exampleEnv)
+  return {
+    examples, commands := progress.commands.map (·.command), messages := progress.commands.flatMap (·.messages)
+    file := fileScope (progress.commands.back?.elim env (·.state.env)) after (progress.commands.map (·.assumes)) }
 
 def Elaborated.summary (file : Elaborated) (header : ModuleHeader) (groups : Array (Array (Constant Name Expr))) :
     Summary Name Expr :=
