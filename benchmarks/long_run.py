@@ -39,12 +39,11 @@ def main(minutes=30.0):
             while time.sleep(minutes * 60 / SAMPLES) or run.poll() is None:
                 totals.append(private_bytes(run.pid) / 2**20)
                 swarm, age = psutil.Process(run.pid), (time.monotonic() - started) / 60
-                python = swarm.memory_info().rss / 2**20
-                work = sum(sum(each.cpu_times()[:4]) for each in (swarm, *swarm.children(recursive=True))) / 60
-                print(
-                    f"{age:5.1f} min {totals[-1]:6.0f} MiB, {python:4.0f} of them Python's; {work:.1f} min of CPU",
-                    flush=True,
-                )
+                family = [swarm, *swarm.children(recursive=True)]
+                work = sum(sum(each.cpu_times()[:4]) for each in family) / 60
+                sizes = [(each.name(), each.memory_info()) for each in family]
+                parts = ", ".join(f"{name} {mib}" for name, size in sizes if (mib := (size.rss - size.shared) >> 20))
+                print(f"{age:5.1f} min {totals[-1]:6.0f} MiB ({parts}); {work:.1f} min of CPU", flush=True)
     if len(totals) < SAMPLES - 1:
         sys.exit("the search ended early, so this says nothing about a long run")
     third = len(totals) // 3

@@ -107,10 +107,10 @@ class Bank:
                 )
 
     def _fits(self, symbol: Symbol, parts: Sequence[Entry], target: Vector) -> bool:
-        results = map(self._vectors.function(symbol).__getitem__, zip(*(part.vector for part in parts), strict=True))
-        defined = 0
-        for result, wanted in zip(results, target, strict=True):
-            if result and wanted:
+        function, defined = self._vectors.function(symbol), 0
+        first, last, is_binary = parts[0].vector, parts[-1].vector, len(parts) == 2
+        for test, wanted in enumerate(target):
+            if wanted and (result := function[(first[test], last[test]) if is_binary else (first[test],)]):
                 if result != wanted:
                     return False
                 defined += 1

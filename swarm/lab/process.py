@@ -1,5 +1,6 @@
 """The lab's own process: users' functions run here, where a hang or a crash costs nothing else."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -34,6 +35,8 @@ from swarm.lab.values import can_generate
 from swarm.lab.workbench import Finding, Workbench
 
 _DEEPEST_RECURSION = 1200
+_MOST_OBJECTS = 1_200_000  # about 100 MB; past it the banks of terms are made afresh, so that a long search stays level
+_COLLECT_AFTER = 100_000  # new objects; nearly all are tuples in no cycle, which the collector would visit in vain
 
 
 class Service:
@@ -44,6 +47,7 @@ class Service:
         self._binders: dict[str, list[Binder]] = {}
         self._programs: dict[str, list[list[str]]] = {}
         self._explorers: dict[frozenset[Symbol], Explorer] = {}
+        self._most_objects = _MOST_OBJECTS
 
     def answer(self, request: Load | Test | FindInvariant | FindModel | Advise | Explore | Generalise) -> object:
         if isinstance(request, Load):
@@ -64,6 +68,8 @@ class Service:
             return InvariantSearch(self._theory, self._bench.policy, self._goals[request.goal], programs).find(
                 request.manner
             )
+        if sys.getallocatedblocks() > self._most_objects:
+            self._forget()
         goal, avoid = self._goals[request.goal], [self._goals[other].claim for other in request.avoid]
         context = [term for other in request.context for term in self._goals[other].terms]
         signature = self._bench.signature([*goal.terms, *context])
@@ -73,6 +79,12 @@ class Service:
         else:
             findings = generalise(self._bench, signature, goal.claim, avoid)
         return list(map(_proposal, findings))
+
+    def _forget(self) -> None:
+        self._bench = Workbench(self._theory, self._bench.policy)
+        self._explorers.clear()
+        gc.collect()
+        self._most_objects = max(_MOST_OBJECTS, 2 * sys.getallocatedblocks())
 
     def _test(self, request: Test) -> Tested:
         goal = self._goals[request.goal]
@@ -117,11 +129,13 @@ def _proposal(finding: Finding) -> Proposal:
 def main() -> None:
     """One JSON line in, one out, until the input ends."""
     sys.setrecursionlimit(_DEEPEST_RECURSION)
+    gc.set_threshold(_COLLECT_AFTER)
     service = None
     for line in sys.stdin.buffer:
         request: Request = msgspec.json.decode(line, type=Request)
         if isinstance(request, Start):
             service, reply = Service(request), None
+            gc.collect()  # the last one's
         else:
             assert service is not None
             reply = service.answer(request)

@@ -90,8 +90,13 @@ def is_permutation(left: Term, right: Term) -> bool:
     return substitute(left, renumbering(left)) == substitute(right, renumbering(right))
 
 
-def _rank(term: Term) -> tuple[int, list[tuple[str, int]]]:
-    return size(term), [("", t.number) if isinstance(t, Var) else (t.symbol.id, 0) for t in subterms(term)]
+def _precedes(first: Term, second: Term) -> bool:
+    """By the first place where two arrangements of the same parts differ."""
+    for pair in zip(subterms(first), subterms(second), strict=False):
+        one, other = (("", term.number) if isinstance(term, Var) else (term.symbol.id, 0) for term in pair)
+        if one != other:
+            return one < other
+    return False
 
 
 class Rewriter:
@@ -128,7 +133,7 @@ class Rewriter:
                 bound: dict[Var, Term] = {}
                 if match(left, term, bound):
                     result = substitute(right, bound)
-                    if rules is self._rules[term.symbol] or _rank(result) < _rank(term):
+                    if rules is self._rules[term.symbol] or _precedes(result, term):
                         self._fuel -= 1 + size(result) // 20
                         return self._normal(result, permute)
         return term

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import NamedTuple
 
 from swarm.lab.export import Role, Shape
@@ -112,7 +113,11 @@ def symbols(*terms: Term) -> list[Symbol]:
 
 
 def size(*terms: Term) -> int:
-    return sum(1 for _ in subterms(*terms))
+    found = list(terms)
+    for term in found:
+        if isinstance(term, App):
+            found += term.arguments
+    return len(found)
 
 
 def has_role(term: Term, *roles: Role) -> bool:
@@ -175,4 +180,4 @@ def match(pattern: Term, term: Term, bound: dict[Var, Term]) -> bool:
         return pattern.sort is term.sort and bound.setdefault(pattern, term) == term
     if not isinstance(term, App) or pattern.symbol is not term.symbol:
         return False
-    return all(match(p, t, bound) for p, t in zip(pattern.arguments, term.arguments, strict=True))
+    return all(map(match, pattern.arguments, term.arguments, repeat(bound)))
