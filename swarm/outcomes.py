@@ -9,13 +9,11 @@ from swarm.board import Board
 from swarm.placing import Fill, Placed
 from swarm.plan import Node, Route
 from swarm.results import GoalResult
-from swarm.script import Scripts
 
 SHOWN = 3  # remaining goals, and missing lemmas
 
 
 def goal_results(board: Board, holes: Sequence[Hole], placed: Placed, started: float, ended: float) -> list[GoalResult]:
-    scripts = Scripts()
     declared: dict[int, list[Declaration]] = defaultdict(list)
     for declaration in placed.verdict.declarations if placed.verdict else ():
         declared[declaration.start].append(declaration)
@@ -31,7 +29,7 @@ def goal_results(board: Board, holes: Sequence[Hole], placed: Placed, started: f
         result.node = nodes[0].id if nodes else None
         result.statement = "\n".join(node.goal.statement for node in nodes)
         if fill := placed.fills.get(hole):
-            _describe_fill(result, fill, nodes, declared[hole.command.start], scripts)
+            _describe_fill(result, fill, nodes, declared[hole.command.start])
             if unparsed and result.status == "proved":
                 line = board.document.source.line_of(unparsed.start)
                 result.status, result.reason = "conditional", f"the file does not parse from line {line} on"
@@ -44,11 +42,9 @@ def goal_results(board: Board, holes: Sequence[Hole], placed: Placed, started: f
     return results
 
 
-def _describe_fill(
-    result: GoalResult, fill: Fill, nodes: Sequence[Node], declared: Sequence[Declaration], scripts: Scripts
-) -> None:
+def _describe_fill(result: GoalResult, fill: Fill, nodes: Sequence[Node], declared: Sequence[Declaration]) -> None:
     result.proof = fill.script
-    result.helpers = [*(definition.text for definition in fill.definitions), *map(scripts.theorem, fill.lemmas)]
+    result.helpers = [*(definition.text for definition in fill.definitions), *fill.lemmas.values()]
     result.from_library = sum(node.origin is not None for node in (*nodes, *fill.lemmas))
     judge_goal(result, declared)
 

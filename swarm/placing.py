@@ -1,28 +1,28 @@
 """Puts the proofs of a plan into the text of its file, keeping only what the verdict passes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lean_project.definitions import HelperDefinition
 from lean_project.document import Hole
 from lean_project.layout import fill_edits, helpers_edit
 from lean_project.messages import Command
+from lean_project.patching import moved
 from lean_project.server import Lost, Refused
 from lean_project.source import Edit, Source, edited
-from lean_project.verdict import Judge, Status, Verdict
+from lean_project.verdict import Judge, Message, Status, Verdict
 from swarm.board import Board
 from swarm.plan import Case, Node
+from swarm.quieting import is_about_unused_name, reworded, rewordings
 from swarm.script import Scripts
-
-UNUSED_WORDS = ("unused variable", "is not explicitly referenced")  # older and newer versions of Lean
 
 
 @dataclass(frozen=True)
 class Fill:
     hole: Hole
     script: str
-    lemmas: tuple[Node, ...]  # each after those that it cites
+    lemmas: Mapping[Node, str]  # with their text, each after those that it cites
     definitions: tuple[HelperDefinition, ...]  # likewise
     cautious: bool = False
 
@@ -49,9 +49,8 @@ class Placer:
         if verdict and not _passes(verdict, fills):
             fills = [kept for fill in fills if (kept := await self._fitted(fill))]
             fills, verdict = await self._bisect([], None, fills)
-        if verdict and (quieter := await self._mentioning_idle_hypotheses(fills, verdict)) != fills:
-            again = await self._verdict(quieter)
-            fills, verdict = (quieter, again) if _passes(again, quieter) else (fills, verdict)
+        if verdict:
+            fills, verdict = await self._quieted(fills, verdict)
         source = self._source.with_edits(self.edits(fills))
         return Placed(source, {fill.hole: fill for fill in fills}, self._refused, verdict)
 
@@ -65,9 +64,9 @@ class Placer:
         if not nodes or not all(map(self.scripts.route, nodes)):
             return None
         script = self.scripts.for_gap([Case(node, node.goal) for node in nodes])
-        lemmas = self.scripts.lemmas(*nodes)
-        definitions = self._board.definitions_for(nodes[0], script, *map(self.scripts.theorem, lemmas))
-        return Fill(hole, script, tuple(lemmas), tuple(definitions))
+        lemmas = {lemma: self.scripts.theorem(lemma) for lemma in self.scripts.lemmas(*nodes)}
+        definitions = self._board.definitions_for(nodes[0], script, *lemmas.values())
+        return Fill(hole, script, lemmas, tuple(definitions))
 
     async def _in_context(self, fill: Fill) -> Fill:
         """Open with the tactics that make the goal in the file the one that was proved."""
@@ -80,21 +79,40 @@ class Placer:
         self._refused.pop(fill.hole, None)
         return plain or replace(fill, script="\n".join([*gap.recursion, fill.script]))
 
-    async def _mentioning_idle_hypotheses(self, fills: list[Fill], verdict: Verdict) -> list[Fill]:
+    async def _quieted(self, fills: list[Fill], verdict: Verdict) -> tuple[list[Fill], Verdict]:
+        """With what warnings can be avoided gone."""
+        for reword in (self._reworded, self._mentioning_idle_hypotheses):
+            if warnings := [message for message in verdict.messages if message.severity == "warning"]:
+                quieter = await reword(fills, warnings)
+                if quieter != fills and _passes(again := await self._verdict(quieter), quieter):
+                    fills, verdict = quieter, again
+        return fills, verdict
+
+    async def _reworded(self, fills: list[Fill], warnings: list[Message]) -> list[Fill]:
+        changes = list(rewordings(edited(self._source.text, self.edits(fills)), warnings))
+        return [
+            replace(
+                fill,
+                script=reworded(fill.script, changes),
+                lemmas={lemma: reworded(text, changes) for lemma, text in fill.lemmas.items()},
+            )
+            for fill in fills
+        ]
+
+    async def _mentioning_idle_hypotheses(self, fills: list[Fill], warnings: list[Message]) -> list[Fill]:
         """Lean warns of a hypothesis that a finished proof never mentions. So the proof is made to mention it."""
-        warnings = [message for message in verdict.messages if any(words in message.text for words in UNUSED_WORDS)]
+        warnings = list(filter(is_about_unused_name, warnings))
         edits = self.edits(fills) if warnings else []
         solution = edited(self._source.text, edits)
 
-        def moved(offset: int) -> int:
-            return offset + sum(len(e.text.encode()) - (e.stop - e.start) for e in edits if e.stop <= offset)
-
         async def mentioning(fill: Fill) -> Fill:
-            start = moved(fill.hole.command.start)
+            start = moved(edits, fill.hole.command.start)
             header = range(start, start + fill.hole.gap.start - fill.hole.command.start)
             names = [solution[each.start : each.stop].decode() for each in warnings if each.start in header]
-            script = "".join(f"have _ := {name}\n" for name in names) + fill.script
-            fitted = await self._fitted(replace(fill, script=script)) if names else None
+            mentions = replace(fill, script="".join(f"have _ := {name}\n" for name in names) + fill.script)
+            if not names or set(names) <= set(fill.hole.gap.goals[0].locals):
+                return mentions
+            fitted = await self._fitted(mentions)
             self._refused.pop(fill.hole, None)
             return fitted or fill
 
@@ -104,8 +122,8 @@ class Placer:
         helpers: dict[Command, list[str]] = defaultdict(list)
         for definition in dict.fromkeys(definition for fill in fills for definition in fill.definitions):
             helpers[definition.command].append(definition.text)
-        for lemma in dict.fromkeys(lemma for fill in fills for lemma in fill.lemmas):
-            helpers[lemma.hole.command].append(self.scripts.theorem(lemma))
+        for lemma, theorem in dict(pair for fill in fills for pair in fill.lemmas.items()).items():
+            helpers[lemma.hole.command].append(theorem)
         text = self._source.text
         above = [helpers_edit(text, command, texts) for command, texts in helpers.items()]
         return above + fill_edits(text, [(fill.hole.gap, fill.script, fill.cautious) for fill in fills])
@@ -124,7 +142,7 @@ class Placer:
         for layout in (fill, replace(fill, cautious=True), *unshadowed):
             [edit] = fill_edits(text, [(fill.hole.gap, layout.script, layout.cautious)])
             filled = text[command.start : edit.start].decode() + edit.text + text[edit.stop : command.stop].decode()
-            whole = "\n\n".join([*map(self.scripts.theorem, fill.lemmas), margin + filled])
+            whole = "\n\n".join([*fill.lemmas.values(), margin + filled])
             try:
                 messages = (await document.elaborate(fill.hole.gap.goals[0], whole)).messages
             except (Lost, Refused) as error:

@@ -20,9 +20,11 @@ async def polish(board: Board, nodes: list[Node]) -> None:
     async def visit(route: Route) -> None:
         async with limiter:
             await _join(board, route)
+            for subgoal in route.subgoals:
+                start(subgoal)
             await _shorten(board, route)
-        for node in (*route.subgoals, *route.lemmas):
-            start(node)
+        for lemma in route.lemmas:
+            start(lemma)
 
     def start(node: Node) -> None:
         if (route := scripts.route(node)) and route not in done:

@@ -230,7 +230,7 @@ async def outcome(bench: Workbench, hole: Hole) -> tuple[str, list[str]]:
     placer = Placer(bench.board, bench.judge)
     if all(root.state == "proved" for root in bench.roots):
         if fill := await placer.fitting(hole):
-            return "\n\n".join([*map(placer.scripts.theorem, fill.lemmas), fill.script]), []
+            return "\n\n".join([*fill.lemmas.values(), fill.script]), []
         return "", ["the proof that was found fails in place"]
     stuck = [node for node in bench.board.plan.nodes.values() if node.is_open and node.tried]
     return "", [f"left open:\n{node.goal.text}" for node in sorted(stuck, key=lambda n: -sum(n.tried.values()))[:2]]
