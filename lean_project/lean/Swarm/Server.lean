@@ -10,6 +10,7 @@ import Swarm.Offer.Arithmetic
 import Swarm.Offer.Definitions
 import Swarm.Offer.Induction
 import Swarm.Offer.Logic
+import Swarm.Offer.Nested
 import Swarm.Offer.Programs
 import Swarm.Repair.Drafts
 
@@ -26,6 +27,7 @@ def describe : Methods.Describe := fun document scope survey => do
     Offer.logic,
     Offer.definitions,
     Offer.induction,
+    Offer.nested,
     Offer.arithmetic,
     Offer.hugePowers,
     Offer.programs,

@@ -62,7 +62,7 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
     (recursionArgument? env call).isSome && call.getAppArgs.contains x && recursionArgument? env call != some x
       && !(blockers env survey.vocabulary call).contains x
   let mut choices : Array Choice := #[]
-  if type.isRec then
+  if type.isRec && !type.isNested then
     let penalty :=
       if drives survey.inTarget then (if isFlawed then 0.8 else 0)
       else if drives survey.inHypotheses then 0.8

@@ -1,4 +1,5 @@
 import Swarm.Frontend
+import Swarm.Server.SideConditions
 
 /-! A saved goal: all that is needed to run tactics on it, any number of times and from any thread. -/
 
@@ -29,7 +30,7 @@ structure Limits where
 def Scope.run (scope : Scope) (core : Core.State) (mctx : MetavarContext) (limits : Limits) (action : MetaM α)
     (source := "") : IO α := do
   let options := maxHeartbeats.set scope.options limits.heartbeats |>.setBool `linter.all false
-    |>.setBool `linter.unusedSimpArgs false |> (Elab.async.set · false)
+    |>.setBool `linter.unusedSimpArgs false |>.setBool searchingOption true |> (Elab.async.set · false)
   let context : Core.Context := {
     fileName := "<attempt>", fileMap := source.toFileMap, options, quotContext := `_swarm
     currNamespace := scope.currNamespace, openDecls := scope.openDecls, maxRecDepth := maxRecDepth.get options
