@@ -80,6 +80,9 @@ class Explorer:
                 if use := _use(left, right):
                     uses.append((use, right))
             for use, right in sorted(uses, key=lambda pair: _preference(left, *pair)):
+                # `count (merge a b) = count (merge b a)` is no reason to stop looking for what both sides come to.
+                if not deep and use == "permutation" and _is_nested(left):
+                    break
                 claim = self._stated(left, right)
                 if claim.hypotheses and (found.rejects(claim) or self.bench.holds(claim)):
                     found.extend([Finding(claim, use)])
@@ -264,6 +267,17 @@ def _distributes(left: App) -> bool:
     return len(symbols(left)) == weight(left) == 2
 
 
+def _is_nested(left: App) -> bool:
+    """One function around another, whose arguments are variables."""
+    return _distributes(left) and len(variables(left)) == size(left) - 2
+
+
+def _takes_apart(left: App, right: Term) -> bool:
+    """Whether the other side has the function only on the parts of its argument, as in `f (a ++ b) = f a + f b`."""
+    calls = (call for call in applications(right) if call.symbol is left.symbol)
+    return _is_nested(left) and all(weight(call) == 1 for call in calls)
+
+
 def _use(left: App, right: Term) -> Use | None:
     """How the equation can be used, unless it would be of no use."""
     if left in subterms(right):
@@ -271,7 +285,8 @@ def _use(left: App, right: Term) -> Use | None:
     if is_permutation(left, right):
         return "permutation"
     heads = [sum(isinstance(t, App) and t.symbol is left.symbol for t in subterms(side)) for side in (left, right)]
-    if heads[1] > heads[0] and any(has_role(term, "constructor") for term in subterms(left)):
+    is_built = any(has_role(term, "constructor") for term in subterms(left))
+    if heads[1] > heads[0] and is_built and not _takes_apart(left, right):
         return None  # a constructor is simpler than a call, whatever the order says
     growth = size(right) - size(left)
     if is_greater(left, right):

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from swarm.lab.laws import is_operation
-from swarm.lab.rewriting import Rewriter, accumulators, is_instance
+from swarm.lab.patterns import weight
+from swarm.lab.rewriting import Rewriter, accumulators, divides_and_conquers, is_instance
 from swarm.lab.terms import (
     App,
     Claim,
@@ -17,6 +18,7 @@ from swarm.lab.terms import (
     canonical,
     fresh,
     has_role,
+    match,
     renumbering,
     replace,
     rewrites_of_one,
@@ -52,17 +54,37 @@ def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid
     plain = Claim(tuple(part for part in goal.hypotheses if not has_role(part, "other")), goal.target)
     base = plain if plain == goal or bench.holds(plain) else goal
     for start in itertools.chain(_loop_invariants(bench, signature, base), fertilised(base), [base]):
-        if is_about_user_code(*start.parts) and bench.holds(start):
+        if _is_for_induction(start) and bench.holds(start):
             found.append(canonical(search.most_general(start)))
     kept: list[Claim] = []
     for claim in sorted(found, key=lambda claim: size(*claim.parts)):
         # The bare target is no lemma: the prover can start an induction on it where it stands.
         bare = [] if claim.hypotheses else [Claim((), goal.target)]
         is_new = not any(is_instance(claim, other) for other in (goal, *bare, *avoid, *kept))
-        if is_new and is_about_user_code(*claim.parts) and variables(*claim.parts) and not _is_trivial(claim):
+        is_useful = _is_for_induction(claim) and variables(*claim.parts) and not _is_trivial(claim)
+        if is_new and is_useful and not any(_begs(claim, awaited) for awaited in avoid):
             kept.append(claim)
     supports = [Finding(claim, "rewrite") for claim in search.supports if not any(is_instance(claim, a) for a in avoid)]
     return [Finding(claim, "fact") for claim in kept[: bench.policy.generalisations]] + (supports if kept else [])
+
+
+def _is_for_induction(claim: Claim) -> bool:
+    """It is about the user's functions, or nests the library's in a way that no lemma there is likely to cover."""
+    calls = [call for call in applications(claim.target) if call.symbol.role == "library"]
+    on_data = {call.symbol for call in calls if any(sort.shape == "data" for sort in call.symbol.parameters)}
+    return is_about_user_code(*claim.parts) or len(on_data) > 2
+
+
+def _begs(claim: Claim, awaited: Claim) -> bool:
+    """Whether it is a step of the awaited statement less its induction hypothesis, and so needs that statement."""
+    subject = max((call for call in applications(awaited.target) if call.symbol.role == "defined"), key=size, default=None)
+    if subject is None:
+        return False
+    if not (divides_and_conquers(subject.symbol) or (weight(subject) > 1 and not accumulators(subject.symbol))):
+        return False
+    if is_instance(awaited, claim):
+        return False
+    return any(match(subject, call, {}) for call in applications(claim.target))
 
 
 def _conjuncts(term: Term) -> list[Term]:

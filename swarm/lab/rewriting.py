@@ -10,6 +10,7 @@ from swarm.lab.terms import (
     Symbol,
     Term,
     Var,
+    applications,
     has_role,
     match,
     renumbering,
@@ -49,6 +50,21 @@ def accumulators(symbol: Symbol) -> frozenset[int]:
                         if isinstance(pattern, Var) and isinstance(argument, App):
                             growing.add(position)
     return frozenset(growing)
+
+
+@lru_cache(1024)
+def divides_and_conquers(symbol: Symbol) -> bool:
+    """Whether it calls itself on nothing but what other functions make of its data, such as the halves of a list."""
+    changed = [
+        argument
+        for equation in symbol.equations
+        if (pair := sides(equation.target)) and isinstance(pair[0], App)
+        for call in applications(pair[1])
+        if call.symbol is symbol
+        for pattern, argument in zip(pair[0].arguments, call.arguments, strict=True)
+        if argument != pattern
+    ]
+    return bool(changed) and all(has_role(new, "defined", "library") and new.sort.shape == "data" for new in changed)
 
 
 @lru_cache(1024)

@@ -113,4 +113,4 @@ class Prover:
 
 
 def definitions_of(node: Node) -> set[str]:
-    return {*node.goal.lists.get("definitions", ()), *node.goal.lists.get("equations", ())}
+    return {*node.goal.lists.get("wrappers", ()), *node.goal.lists.get("equations", ())}

@@ -35,6 +35,12 @@ private def characterisations (survey : Survey) : MetaM (Array String) := do
   (searches.flatMap fun name => #["_eq_some_iff", "_eq_some_iff_getElem", "_eq_none_iff", "_eq_none"].map name.appendAfter)
     |>.filter env.contains |>.mapM spell
 
+/-- The library's equations for a function on `x :: xs` that `simp` does not use unasked, since they branch. -/
+private def consEquations (survey : Survey) : MetaM (Array String) := do
+  let onCons := (survey.inTarget ++ survey.inHypotheses).filter (·.getAppArgs.back?.any (·.isAppOf ``List.cons))
+  [(``List.count, ``List.count_cons), (``List.countP, ``List.countP_cons)].toArray.filterMapM fun (function, equation) =>
+    if onCons.any (·.isAppOf function) then spell equation else pure none
+
 def definitions (survey : Survey) : MetaM Offer := do
   let all := survey.vocabulary.definitions
   let spelled (definitions : Array Definition) := definitions.mapM (spell ·.name)
@@ -53,7 +59,7 @@ def definitions (survey : Survey) : MetaM Offer := do
       ("definitions", !all.isEmpty), ("recursive", all.any (·.isRecursive)),
       ("wrappers", (visible.any fun d => !d.isRecursive && d.matched.isEmpty) || !methods.isEmpty)]
     lists := #[
-      ("definitions", (← spelled (all.filter (!·.loops))) ++ methods),
+      ("definitions", (← spelled (all.filter (!·.loops))) ++ methods ++ (← consEquations survey)),
       -- `grind` refuses reducible definitions, which it unfolds by itself.
       ("equations", (← spelled (← all.filterM fun d => return !(← isReducible d.name))) ++ predicates),
       ("characterisations", ← characterisations survey),

@@ -61,9 +61,12 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
   let isFlawed := survey.inTarget.any fun call =>
     (recursionArgument? env call).isSome && call.getAppArgs.contains x && recursionArgument? env call != some x
       && !(blockers env survey.vocabulary call).contains x
+  -- Nor will one that recurses on something computed from it, as on half of a list.
+  let detour := if survey.inTarget.any fun call => call.getAppArgs.contains x && (survey.vocabulary.find? call).any
+    fun definition => definition.isRecursive && definition.recursesOn.isNone then 1.5 else 0
   let mut choices : Array Choice := #[]
   if type.isRec && !type.isNested then
-    let penalty :=
+    let penalty := detour +
       if drives survey.inTarget then (if isFlawed then 0.8 else 0)
       else if drives survey.inHypotheses then 0.8
       else if blocks survey.inTarget then 1.2 else if inTarget then 2.5 else 3.5
@@ -75,7 +78,7 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
   unless isOpaque do
     let penalty := if blocks survey.inTarget then 0 else if blocks survey.inHypotheses then 0.4 else if type.isRec then 2.5 else 1
     -- Induction gives the same cases, and a hypothesis too.
-    let penalty := if type.isRec && drives survey.inTarget then penalty + 1.6 else penalty
+    let penalty := if type.isRec && drives survey.inTarget then penalty + 1.6 + detour else penalty
     choices := choices.push { kind := "cases", slots, penalty }
     let isAwaited (calls : Array Expr) := calls.any (awaits env survey.vocabulary x)
     -- An equation between a constructor and a stuck call comes apart once the call computes.
