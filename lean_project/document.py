@@ -7,7 +7,7 @@ import itertools
 import time
 import weakref
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
@@ -96,6 +96,7 @@ class Document:
         self._saves = (f"g{index}" for index in itertools.count())
         self._recipes: dict[str, Recipe] = {}
         self._splits: OrderedDict[Recipe, None] = OrderedDict()  # the last used comes last
+        self._released: list[str] = []  # by the garbage collector, which may run at any moment
 
     @property
     def errors(self) -> list[Diagnostic]:
@@ -143,8 +144,10 @@ class Document:
             return Attempt("lost", heartbeats, str(error))
         if attempt.outcome == "split":
             recipe.params["heartbeats"] = max(heartbeats, DEFAULT_HEARTBEATS)
-            self._remember(recipe, [*attempt.goals, *(goal for gap in attempt.gaps for goal in gap.goals)])
+            goals = [*attempt.goals, *(goal for gap in attempt.gaps for goal in gap.goals)]
+            self._remember(recipe, goals)
             self._splits[recipe] = None
+            self._release_later(goals)
             self._forget_oldest(MAX_SAVED_SPLITS)
         return attempt
 
@@ -200,11 +203,6 @@ class Document:
         needs = [goal, *(helper.goal for helper in helpers)]
         return await self._perform(Recipe(method, {"goal": goal.id, "params": params}, needs), reply)
 
-    def release(self, goals: Iterable[Goal]) -> None:
-        """Drop each goal's recipe once nothing, not even another recipe, refers to the goal."""
-        for goal in goals:
-            weakref.finalize(goal, self._recipes.pop, goal.id, None).atexit = False
-
     def missing_on(self, server: LeanServer, recipe: Recipe) -> int:
         """How many of the goals that a request needs the server would have to make first."""
         return sum(not self._recipes[goal.id].is_saved_on(server) for goal in recipe.needs)
@@ -257,8 +255,20 @@ class Document:
         recipe.made = [goal.id for goal in goals]
         self._recipes |= dict.fromkeys(recipe.made, recipe)
 
+    def _release_later(self, goals: Sequence[Goal]) -> None:
+        """A goal is dropped, here and in Lean, once nothing refers to it: not even the recipe of another."""
+        for goal in goals:
+            weakref.finalize(goal, self._released.append, goal.id).atexit = False
+        while self._released:
+            recipe = self._recipes.pop(self._released.pop())
+            if self._recipes.keys().isdisjoint(recipe.made):
+                self._forget(recipe)
+
     def _forget_oldest(self, kept: int) -> None:
         while len(self._splits) > kept:
-            recipe, _ = self._splits.popitem(last=False)
-            while recipe.generations:
-                recipe.generations.popitem()[0].notify("forget", {"document": self._number, "goals": recipe.made})
+            self._forget(next(iter(self._splits)))
+
+    def _forget(self, recipe: Recipe) -> None:
+        self._splits.pop(recipe, None)
+        while recipe.generations:
+            recipe.generations.popitem()[0].notify("forget", {"document": self._number, "goals": recipe.made})

@@ -85,6 +85,9 @@ class RememberingDocument(Document):
         """A goal keeps its first recipe: a later one may need the goal itself."""
         super()._remember(recipe, [goal for goal in goals if goal.id not in self._recipes])
 
+    def _release_later(self, goals: Sequence[Goal]) -> None:
+        """The next search will meet them again, under the same names."""
+
     def _forget_oldest(self, kept: int) -> None:
         if not (newest := next(reversed(self._splits))).generations:  # no server saw it
             del self._splits[newest]

@@ -34,7 +34,6 @@ def forget(board: Board, holders: Iterable[object], pinned: Iterable[Node], prom
             node.state = "dropped"
             del plan.nodes[node.id]
             gone.add(node)
-    board.document.release(case.goal for route in gone if isinstance(route, Route) for case in route.every_case)
     for holder in (board, board.shelf, *holders):
         for table in vars(holder).values():
             _sweep(table, gone)
