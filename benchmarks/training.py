@@ -29,11 +29,12 @@ METHODS = "gsqd,gepa,skillopt,mwm,harness2,continual,ace,reharness,meta-harness,
 FROM_BARE = [EXAMPLES / "training", "--adapter", "bare", "--heartbeats", "1000"]
 EVERY_METHOD = [*FROM_BARE, "--method", METHODS]
 QUICK = [*FROM_BARE, "--max-rollouts", "240"]
-REORDERING = ["--heartbeats", "45000", "--max-rollouts", "2000", "--set", "patches=1", "--set", "rounds=2"]
+TUNING = ["--heartbeats", "10000", "--max-rollouts", "5000", "--set", "patches=1", "--set", "rounds=4"]
+LEARNED = "\n# Learned by training; see CARD.md.\n"
 RUNS = {
     "quick": (QUICK, "a gain, in under 120 s"),
     "bare": (QUICK, "+25 points, with the interval above zero"),
-    "default": (["problems", "--adapter", "written", *REORDERING], "half the effort, or significantly more solved"),
+    "default": (["problems", "--adapter", "written", *TUNING], "half the effort, or significantly more solved"),
     "methods": (["--compare", *EVERY_METHOD, "--max-rollouts", "400"], "every method beats the start"),
     "continual": (
         ["--continual", "--keep", EXAMPLES / "earlier", *EVERY_METHOD, "--max-rollouts", "260"],
@@ -59,9 +60,9 @@ def lay_out(files, folder):
 
 
 def hand_written(folder):
-    """`default` without its learned table, which is the last in its file."""
+    """`default` without its learned tables, which are the last in their file."""
     shipped = find_adapter("default")
-    History(folder).put_in_place(shipped.edited({COORDINATION: shipped.files[COORDINATION].partition("\n[order]")[0]}))
+    History(folder).put_in_place(shipped.edited({COORDINATION: shipped.files[COORDINATION].partition(LEARNED)[0]}))
 
 
 def main(name, *arguments):

@@ -10,9 +10,9 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from swarm.board import Board
 from swarm.plan import Node, Route
@@ -33,6 +33,10 @@ class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     other_lemma: float = 0.25
     outlined: float = 0.5  # what is left to a goal that waits only for lemmas
     progress_bonus: float = 1  # taken off the cost of a route, in proportion to its finished cases
+    # A search that has stayed with its first choices for about this many heartbeats comes to doubt them.
+    patience: Annotated[int, Meta(gt=0)] = 50_000
+    doubting_sharpness: float = 1.5
+    doubting_outlined: float = 0.7
     most_depth: int = 24
     kept_cases: int = 750  # for each worker; at twice as many, the less promising half is forgotten
     most_nodes: int = 50_000  # in one file; past it only lemmas and waiting moves are worked on
@@ -77,6 +81,7 @@ class Schedule:
         self._tasks: dict[Node, _Tasks] = {}
         self._outlined: dict[Node, bool] = {}
         self._citing: dict[Node, bool] = {}
+        self._sharpness, self._outlined_share = self._policy.sharpness, self._policy.outlined  # for the root in hand
         self._order = 0
         self._running = 0
         self._forgot_at = 0  # the size that the plan was left with
@@ -162,6 +167,10 @@ class Schedule:
             self._effort[account] += effort
 
     def _from_root(self, root: Node) -> Job | None:
+        policy = self._policy
+        doubt = 1 - 2 ** -((self._effort["spent", root] / policy.patience) ** 2)
+        self._sharpness = policy.sharpness + doubt * (policy.doubting_sharpness - policy.sharpness)
+        self._outlined_share = policy.outlined + doubt * (policy.doubting_outlined - policy.outlined)
         tasks = self._tasks.get(root)
         if tasks is None or tasks.changes > (tasks.visits // VISITS_PER_CHANGE if self._running >= CROWD else 0):
             tasks = self._tasks[root] = self._tasks_beneath(root)
@@ -175,7 +184,7 @@ class Schedule:
         effort, quantum = self._effort, self._policy.quantum
         for task in sorted(shares, key=lambda task: (effort[task] + quantum) / shares[task]):
             if job := self._beneath(task):
-                job.charged.append(("root", root))
+                job.charged += [("root", root), ("spent", root)]
                 return job
         return None
 
@@ -189,7 +198,7 @@ class Schedule:
             if node.kind != "case" or node is root:
                 if node in shares:
                     continue
-                shares[node] = -negated * (policy.outlined if self._is_outlined(node) else 1)
+                shares[node] = -negated * (self._outlined_share if self._is_outlined(node) else 1)
                 is_decisive = True
             if (node, is_decisive) in seen:
                 continue
@@ -243,9 +252,8 @@ class Schedule:
         move_level = math.inf
         if agenda.waiting:
             cost, _, move = agenda.waiting[0]
-            move_level = (
-                -math.inf if move.blocking else policy.sharpness * (cost + superseded) + math.log2(policy.quantum)
-            )
+            level = self._sharpness * (cost + superseded) + math.log2(policy.quantum)
+            move_level = -math.inf if move.blocking else level
         levels = [(self._level(route, superseded - route.supersedes), route.id, route) for route in routes]
         for level, _, route in sorted(levels):
             if level >= move_level:
@@ -269,12 +277,10 @@ class Schedule:
         subgoals = route.subgoals
         finished = sum(map(self._is_outlined, subgoals)) / len(subgoals)
         cost = route.cost + handicap - self._policy.progress_bonus * finished
-        return self._policy.sharpness * cost + math.log2(self._effort[route] + self._policy.quantum)
+        return self._sharpness * cost + math.log2(self._effort[route] + self._policy.quantum)
 
     def _burden(self, node: Node) -> float:
-        return (self._effort[node] + self._policy.quantum) / (
-            self._policy.outlined**2 if self._is_outlined(node) else 1
-        )
+        return (self._effort[node] + self._policy.quantum) / (self._outlined_share**2 if self._is_outlined(node) else 1)
 
     def _refill(self, node: Node, agenda: _Agenda) -> None:
         is_too_deep = len(node.history) > self._policy.most_depth

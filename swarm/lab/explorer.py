@@ -80,8 +80,7 @@ class Explorer:
                 if use := _use(left, right):
                     uses.append((use, right))
             for use, right in sorted(uses, key=lambda pair: _preference(left, *pair)):
-                # `count (merge a b) = count (merge b a)` is no reason to stop looking for what both sides come to.
-                if not deep and use == "permutation" and _is_nested(left):
+                if not deep and _is_detour(left, use, right):
                     break
                 claim = self._stated(left, right)
                 if claim.hypotheses and (found.rejects(claim) or self.bench.holds(claim)):
@@ -278,6 +277,14 @@ def _takes_apart(left: App, right: Term) -> bool:
     return _is_nested(left) and all(weight(call) == 1 for call in calls)
 
 
+def _is_detour(left: App, use: Use, right: Term) -> bool:
+    """`count (merge a b)` is `count (merge b a)` and `count (a ++ b)`, but the lemma to have is what those come to."""
+    if not _is_nested(left) or not isinstance(right, App) or right.symbol is not left.symbol:
+        return False
+    joins = (part for part in applications(*right.arguments) if part.symbol.parameters == (part.sort, part.sort))
+    return use == "permutation" or (left.symbol.is_users and any(joins))
+
+
 def _use(left: App, right: Term) -> Use | None:
     """How the equation can be used, unless it would be of no use."""
     if left in subterms(right):
@@ -298,8 +305,9 @@ def _use(left: App, right: Term) -> Use | None:
     return "fact" if weight(left) <= 2 and (shrinks or (restarts and len(variables(left)) > 1)) else None
 
 
-def _preference(left: App, use: Use, right: Term) -> tuple[int, int, bool, bool]:
+def _preference(left: App, use: Use, right: Term) -> tuple[int, bool, int, bool, bool]:
     foreign = sum(symbol.role == "defined" and symbol not in symbols(left) for symbol in symbols(right))
     keeps_head = isinstance(right, App) and right.symbol is left.symbol
     in_order = [x for x in variables(left) if x in variables(right)] == variables(right)
-    return ("rewrite", "permutation", "fact").index(use), size(right) + foreign, keeps_head, not in_order
+    kind = ("rewrite", "permutation", "fact").index(use)
+    return kind, _is_detour(left, use, right), size(right) + foreign, keeps_head, not in_order

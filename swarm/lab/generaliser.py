@@ -72,12 +72,14 @@ def _is_for_induction(claim: Claim) -> bool:
     """It is about the user's functions, or nests the library's in a way that no lemma there is likely to cover."""
     calls = [call for call in applications(claim.target) if call.symbol.role == "library"]
     on_data = {call.symbol for call in calls if any(sort.shape == "data" for sort in call.symbol.parameters)}
-    return is_about_user_code(*claim.parts) or len(on_data) > 2
+    return is_about_user_code(*claim.parts) or len(on_data) > 1
 
 
 def _begs(claim: Claim, awaited: Claim) -> bool:
     """Whether it is a step of the awaited statement less its induction hypothesis, and so needs that statement."""
-    subject = max((call for call in applications(awaited.target) if call.symbol.role == "defined"), key=size, default=None)
+    subject = max(
+        (call for call in applications(awaited.target) if call.symbol.role == "defined"), key=size, default=None
+    )
     if subject is None:
         return False
     if not (divides_and_conquers(subject.symbol) or (weight(subject) > 1 and not accumulators(subject.symbol))):

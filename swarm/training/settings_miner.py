@@ -45,16 +45,20 @@ def setting_edits(adapter: Adapter, traces: Sequence[Trace], chance: random.Rand
     on_lemmas = [move for move in moves if ON_LEMMA in move.traits]
     if 5 * sum(move.work for move in on_lemmas) > sum(move.work for move in moves):
         paid_off = any(move.useful for move in on_lemmas)
-        yield _scaled(adapter, LEMMA_SHARE, 2 if paid_off else 0.5, "share of lemmas")
+        yield _edit(adapter, LEMMA_SHARE, 2 if paid_off else 0.5, "share of lemmas")
     if adapter.skills:
-        yield _scaled(
+        yield _edit(
             adapter, chance.choice(KNOBS + LEMMA_KNOBS * bool(on_lemmas)), chance.choice((0.5, 2)), "search settings"
         )
 
 
-def _scaled(adapter: Adapter, key: str, factor: float, why: str) -> Edit:
+def scaled(adapter: Adapter, key: str, factor: float) -> float:
     section, name = key.split(".")
     old = getattr(adapter.section(section, POLICIES[section]), name)
     is_count = get_type_hints(POLICIES[section])[name] is int
-    new = max(1, round(old * factor)) if is_count else round(old * factor, 4)
+    return int(max(1, round(old * factor))) if is_count else float(round(old * factor, 3))
+
+
+def _edit(adapter: Adapter, key: str, factor: float, why: str) -> Edit:
+    new = scaled(adapter, key, factor)
     return Edit(f"set {key} to {new}", (Change("set", COORDINATION, str(new), key),), why)

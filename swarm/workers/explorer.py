@@ -1,7 +1,8 @@
 """Runs the steps with `each = "conjectures"`: they assume what the lab conjectures about a stuck goal.
 
 Only a conjecture that a proof used becomes a task. Such a step may use the lists `{rules}` (safe for `simp`),
-`{oriented}` (the same, less those that only reorder), `{facts}` (for `grind`) and `{laws}` (likewise, but costly).
+`{oriented}` (the same, less those that only reorder), `{facts}` (for `grind`), `{equal_facts}` (those that are equations, which `grind` should match by their left side) and `{laws}` (for
+`grind` too, but costly).
 """
 
 import itertools
@@ -67,11 +68,9 @@ class Explorer:
             effort += self._policy.effort
         lemmas = await propose(board, node, self._found[node, avoid])
         uses = {"rules": ("rewrite", "permutation"), "oriented": ("rewrite",), "facts": ("fact",), "laws": ("law",)}
-        lists = {
-            slot: [lemma for lemma, conjecture in lemmas.items() if conjecture.use in uses[slot]]
-            for slot in slots_of(entry.step.tactic)
-            if slot in uses
-        }
+        offered = {slot: [lemma for lemma in lemmas if lemmas[lemma].use in uses[slot]] for slot in uses}
+        offered["equal_facts"] = [lemma for lemma in offered["facts"] if "equation" in lemma.goal.traits]
+        lists = {slot: offered[slot] for slot in slots_of(entry.step.tactic) if slot in offered}
         attempt = (node, entry.step.tactic.partition("[")[0], frozenset(itertools.chain(*lists.values())))
         if not attempt[2] or (*attempt, False) in self._tried or (*attempt, entry.step.closes) in self._tried:
             return effort

@@ -1,10 +1,12 @@
 """Tests goals, with more and larger values the longer they stay open, and has Lean check what it finds."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from lemma_store import events
 from swarm.board import Board
@@ -32,7 +34,8 @@ class RefuterPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     lemma_rounds: int = 2
     # The steps that may leave a false goal.
     lossy: tuple[str, ...] = ("generalize", "left", "right", "apply", "constructor")
-    tests_per_heartbeat: float = 2
+    delay: Annotated[float, Meta(gt=0)] = 1  # a factor on the work that is done before each round but the first
+    tests_per_heartbeat: float = 5
     # Each must settle a statement with no variables left in it.
     evaluators: tuple[str, ...] = ("decide", "simp [{definitions}]", "decide +kernel", "cbv", "grind [{definitions}]")
 
@@ -48,10 +51,10 @@ class Refuter:
         rounds = self._rounds(node)
         if (number := self._next[node]) < len(rounds):
             is_suspect = node.kind == "case"
-            cost = -3 if is_suspect else rounds[number].cost
-            yield Move(
-                ("test", number), cost, partial(self._test, node, number), blocking=is_suspect, due=rounds[number].due
-            )
+            delay = self._policy.delay if number else 1
+            cost = -3 if is_suspect else rounds[number].cost + math.log2(delay)
+            due = rounds[number].due * delay
+            yield Move(("test", number), cost, partial(self._test, node, number), blocking=is_suspect, due=due)
 
     def _rounds(self, node: Node) -> tuple[Round, ...]:
         policy = self._policy
