@@ -34,7 +34,7 @@ def forget(board: Board, holders: Iterable[object], pinned: Iterable[Node], prom
             node.state = "dropped"
             del plan.nodes[node.id]
             gone.add(node)
-    for holder in (board, board.shelf, *holders):
+    for holder in filter(None, (board, board.shelf, board.retrieval.loaded, *holders)):
         for table in vars(holder).values():
             _sweep(table, gone)
 

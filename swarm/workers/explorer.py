@@ -1,8 +1,8 @@
 """Runs the steps with `each = "conjectures"`: they assume what the lab conjectures about a stuck goal.
 
 Only a conjecture that a proof used becomes a task. Such a step may use the lists `{rules}` (safe for `simp`),
-`{oriented}` (the same, less those that only reorder), `{facts}` (for `grind`), `{equal_facts}` (those that are equations, which `grind` should match by their left side) and `{laws}` (for
-`grind` too, but costly).
+`{oriented}` (the same, less those that only reorder), `{facts}` (for `grind`), `{equal_facts}` (the equations among
+those, for `grind` to match by their left side) and `{laws}` (for `grind` too, but costly).
 """
 
 import itertools

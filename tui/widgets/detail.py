@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import VerticalScroll
-from textual.widgets import Static
 
 from tui.graph import Node, Route
 from tui.outline import Branch
 from tui.palette import BAD, LEMMA, MUTED, OUTCOME_STYLES, STATUS_STYLES, TACTIC, highlighted, legend, symbol
+from tui.widgets.lines import Lines
 from tui.words import OUTCOME_SYMBOLS, count, duration, first_lines, one_line, script_line, short_path
 
 ERRORS_SHOWN = 8
@@ -18,15 +16,13 @@ LISTED = 8
 TITLES = {"hole": "Goal", "case": "Case", "lemma": "Lemma"}
 
 
-class Detail(VerticalScroll):
+class Detail(Lines, can_focus=True):
     def __init__(self) -> None:
-        super().__init__(id="detail")
-        self.body = Static()
+        super().__init__("detail")
+        self._text = Text()
+        self._lines: list[Text] = []
         self._subject: object = None
         self._facts: object = ()
-
-    def compose(self) -> ComposeResult:
-        yield self.body
 
     def show(self, branch: Branch | None) -> None:
         node, route = (branch.node, branch.route) if branch else (None, None)
@@ -41,7 +37,16 @@ class Detail(VerticalScroll):
         self._subject, self._facts = subject, facts
         self.border_title = "Route" if route else f"{TITLES[node.added.kind]} · node {node.id}" if node else "Symbols"
         parts = describe_route(route) if route else describe_node(node) if node else [legend()]
-        self.body.update(Text("\n").join(parts))
+        self._text = Text("\n").join(parts)
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        width = self.size.width - 1  # with room for a scroll bar
+        self._lines = list(self._text.wrap(self.app.console, width)) if width > 0 else []
+        self.redraw(len(self._lines))
+
+    def line(self, index: int) -> Text:
+        return self._lines[index] if index < len(self._lines) else Text()
 
 
 def _heading(title: str) -> Text:

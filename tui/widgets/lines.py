@@ -11,17 +11,23 @@ class Lines(ScrollView):
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self._drawn: dict[int, Text] = {}
+        self._length = 0
 
     @property
     def width(self) -> int:
         return self.scrollable_content_region.width
 
+    def on_resize(self) -> None:
+        self.redraw(self._length)
+
     def line(self, index: int) -> Text:
         raise NotImplementedError
 
     def redraw(self, length: int) -> None:
-        if length != self.virtual_size.height:
+        # A new size lays out and repaints the screen, so it stays the same while the lines fit.
+        if max(length, self.virtual_size.height) > self.size.height:
             self.virtual_size = Size(0, length)
+        self._length = length
         for y, drawn in list(self._drawn.items()):
             if y < self.size.height and not _same(drawn, self._line_at(y)):
                 self.refresh(Region(0, y, self.size.width, 1))
@@ -34,7 +40,7 @@ class Lines(ScrollView):
 
     def _line_at(self, y: int) -> Text:
         index = y + self.scroll_offset.y
-        return self.line(index) if index < self.virtual_size.height else Text()
+        return self.line(index) if index < self._length else Text()
 
 
 def _same(one: Text, other: Text) -> bool:
