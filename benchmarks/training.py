@@ -29,7 +29,7 @@ METHODS = "gsqd,gepa,skillopt,mwm,harness2,continual,ace,reharness,meta-harness,
 FROM_BARE = [EXAMPLES / "training", "--adapter", "bare", "--heartbeats", "1000"]
 EVERY_METHOD = [*FROM_BARE, "--method", METHODS]
 QUICK = [*FROM_BARE, "--max-rollouts", "240"]
-TUNING = ["--heartbeats", "10000", "--max-rollouts", "5000", "--set", "patches=1", "--set", "rounds=4"]
+TUNING = ["--heartbeats", "20000", "--max-rollouts", "5000", "--set", "patches=1", "--set", "rounds=4"]
 LEARNED = "\n# Learned by training; see CARD.md.\n"
 RUNS = {
     "quick": (QUICK, "a gain, in under 120 s"),

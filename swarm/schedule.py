@@ -33,8 +33,8 @@ class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     other_lemma: float = 0.25
     outlined: float = 0.5  # what is left to a goal that waits only for lemmas
     progress_bonus: float = 1  # taken off the cost of a route, in proportion to its finished cases
-    # A search that has stayed with its first choices for about this many heartbeats comes to doubt them.
-    patience: Annotated[int, Meta(gt=0)] = 50_000
+    # A long search doubts its first choices: after so many heartbeats, two settings are halfway to those below.
+    patience: Annotated[int, Meta(gt=0)] = 20_000
     doubting_sharpness: float = 1.5
     doubting_outlined: float = 0.7
     most_depth: int = 24
@@ -168,7 +168,7 @@ class Schedule:
 
     def _from_root(self, root: Node) -> Job | None:
         policy = self._policy
-        doubt = 1 - 2 ** -((self._effort["spent", root] / policy.patience) ** 2)
+        doubt = 1 - policy.patience / (policy.patience + self._effort["spent", root])
         self._sharpness = policy.sharpness + doubt * (policy.doubting_sharpness - policy.sharpness)
         self._outlined_share = policy.outlined + doubt * (policy.doubting_outlined - policy.outlined)
         tasks = self._tasks.get(root)

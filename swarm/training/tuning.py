@@ -27,7 +27,7 @@ class Dial:
 
 # None of them changes how work is counted, or a saving could be one on paper only.
 DIALS = (
-    Dial("search.sharpness", 1.5, 1, 5.1),
+    Dial("search.sharpness", 1.5, 1, 3.5),  # more suits short searches, but loses proofs that take long
     Dial("search.outlined", 0.5, 0.12, 1),
     Dial("search.progress_bonus", 1.6, 0.3, 3),
     Dial("refuter.delay", 2, 0.5, 4),
