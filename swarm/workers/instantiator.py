@@ -14,6 +14,7 @@ from swarm.board import Board
 from swarm.lab.client import Lab
 from swarm.plan import Node
 from swarm.tactic import Tactic
+from swarm.workers.attempts import attempt_step
 from swarm.workers.steps import SkillStep, applicable
 from swarm.workers.worker import Move
 
@@ -49,15 +50,8 @@ class Instantiator:
         lines += [f"clear {' '.join(advice.idle)}"] if advice.idle else []
         for entry in steps:
             template = entry.step.tactic if lines else entry.step.tactic.replace("{advice}\n", "")
-            result = await board.attempt(
-                node,
-                Tactic.from_template(template, {"advice": "\n".join(lines)}, node.goal.lists),
-                by=board.run.worker_name(),
-                step=entry.name,
-                heartbeats=entry.step.heartbeats,
-                closes=True,
-                cost=entry.step.cost,
-            )
+            tactic = Tactic.from_template(template, {"advice": "\n".join(lines)}, node.goal.lists)
+            result = await attempt_step(board, node, entry, tactic, (), entry.step.cost)
             effort += result.attempt.heartbeats
             if result.attempt.outcome != "failed":
                 break

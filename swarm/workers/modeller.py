@@ -17,6 +17,7 @@ from swarm.lab.client import Lab
 from swarm.lab.messages import Model
 from swarm.plan import Node
 from swarm.tactic import Tactic
+from swarm.workers.attempts import attempt_step
 from swarm.workers.steps import SkillStep, applicable
 from swarm.workers.worker import Move
 
@@ -62,11 +63,8 @@ class Modeller:
         async def prove(goal: Node, entries: Sequence[SkillStep], call: str = "") -> None:
             nonlocal effort
             for entry in entries if goal.is_open else ():
-                step = entry.step
-                tactic = Tactic.from_template(step.tactic, {"call": call}, {**goal.goal.lists, **lists})
-                result = await board.attempt(
-                    goal, tactic, by=by, step=entry.name, lemmas=lemmas, heartbeats=step.heartbeats, closes=step.closes
-                )
+                tactic = Tactic.from_template(entry.step.tactic, {"call": call}, {**goal.goal.lists, **lists})
+                result = await attempt_step(board, goal, entry, tactic, lemmas, cost=0)
                 effort += result.attempt.heartbeats
                 if result.route:
                     break

@@ -24,8 +24,7 @@ CASES = 70
 
 async def test_a_long_search_forgets_cases_and_keeps_its_proofs(tmp_path):
     adapter = shutil.copytree(files("swarm") / "builtin" / "default", tmp_path / "small")
-    with (adapter / "coordination.toml").open("a") as coordination:
-        coordination.write("\n[search]\nkept_cases = 1\n")
+    (adapter / "coordination.toml").write_text("[search]\nkept_cases = 1\n")
     (file := tmp_path / "A.lean").write_text(TEXT, encoding="utf-8")
     added, alive, stop = [], [], anyio.Event()
 

@@ -4,7 +4,9 @@ import pytest
 from lean_project import document as document_module
 from lean_project import process, server
 from lean_project.document import BadStatement
+from lean_project.messages import Goal
 from lean_project.pool import open_pool
+from lean_project.server import Refused
 
 TEXT = """\
 def twice : Nat → Nat
@@ -150,3 +152,31 @@ async def test_a_request_that_is_cancelled_before_it_is_sent_costs_no_restart(op
             await document.run(last_goal(document), "rfl")
         await anyio.sleep(2 * server.WATCH_SECONDS)
         assert document.server.generation == generation
+
+
+async def test_a_goal_that_nothing_refers_to_is_dropped_and_one_beneath_it_is_not(opened):
+    async with opened("example (p q : Prop) (h : p) : p ∧ (q → p) := sorry") as document:
+        [goal] = document.holes[0].gap.goals
+        idle = (await document.run(goal, "constructor")).goals[0].id
+        [deep] = (await document.run((await document.run(goal, "constructor")).goals[1], "intro")).goals
+        await document.run(goal, "constructor")
+        with pytest.raises(Refused, match="not saved"), anyio.fail_after(60):
+            while True:  # until Lean has heard
+                await document.server.request("negate", {"document": document._number, "goal": idle, "save": "x"}, Goal)
+        document.server.stop()
+        assert (await document.run(deep, "exact h")).outcome == "closed"
+
+
+async def test_a_catch_all_pattern_that_does_not_apply_costs_little_and_one_that_does_is_used(opened):
+    text = """\
+def rising : List Nat → Bool
+  | x :: y :: rest => x ≤ y && rising (y :: rest)
+  | _ => true
+example (n : Nat) (xs : List Nat) (h : rising (n :: xs)) : rising [n] ∧ rising xs := sorry
+example (xs : List Nat) (h : ∀ x y rest, xs ≠ x :: y :: rest) : rising xs := sorry
+"""
+    async with opened(text) as document:
+        stuck, short = [await document.run(hole.gap.goals[0], "simp_all [rising]") for hole in document.holes]
+    assert [goal.text.rpartition("⊢ ")[2] for goal in stuck.goals] == ["rising xs = true"]
+    assert stuck.heartbeats < 300
+    assert short.outcome == "closed"
