@@ -2,7 +2,7 @@
 
 python benchmarks/training.py quick              the quick start, with nothing cached
 python benchmarks/training.py bare FILE...       the same training, then scored on these problems at 5 s each
-python benchmarks/training.py default FILE...    from the hand-written steps, on these problems
+python benchmarks/training.py default FILE...    from the untrained default, on these problems
 python benchmarks/training.py methods            every method that needs no model, three seeds
 python benchmarks/training.py continual          the same, on problems without induction and then with it
 
@@ -59,7 +59,7 @@ def lay_out(files, folder):
         shutil.copyfile(file, family / file.name)
 
 
-def hand_written(folder):
+def untrained(folder):
     """`default` without its learned tables, which are the last in their file."""
     shipped = find_adapter("default")
     History(folder).put_in_place(shipped.edited({COORDINATION: shipped.files[COORDINATION].partition(LEARNED)[0]}))
@@ -73,7 +73,7 @@ def main(name, *arguments):
     folder.mkdir(exist_ok=True)
     if name == "default" and not (folder / "written").exists():
         lay_out(files, folder / "problems")
-        hand_written(folder / "written")
+        untrained(folder / "written")
     began = time.monotonic()
     report = swarm(folder, "train", *options, *more, "--out", name)
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -52,7 +52,7 @@ class Verdict(Struct, frozen=True):
     declarations: tuple[Declaration, ...] = ()  # empty when it could not be judged
     inherited: tuple[str, ...] = ()  # the original's own errors
     notes: tuple[str, ...] = ()
-    messages: tuple[Message, ...] = ()  # the solution's errors and warnings
+    messages: tuple[Message, ...] = ()  # the solution's; if guarded, without lints before the first edit
 
     @property
     def intact(self) -> bool:

@@ -14,7 +14,7 @@ from lean_project.source import Edit, Source, edited
 from lean_project.verdict import Judge, Message, Status, Verdict
 from swarm.board import Board
 from swarm.plan import Case, Node
-from swarm.quieting import is_about_unused_name, reworded, rewordings
+from swarm.quieting import can_be_answered, is_about_unused_name, reworded
 from swarm.script import Scripts
 
 
@@ -37,7 +37,7 @@ class Placed:
 
 class Placer:
     def __init__(self, board: Board, judge: Judge) -> None:
-        self.scripts = Scripts()
+        self._scripts = Scripts()
         self._board = board
         self._judge = judge
         self._source = board.document.source
@@ -61,10 +61,10 @@ class Placer:
 
     def _fill(self, hole: Hole) -> Fill | None:
         nodes = self._board.nodes_of(hole)
-        if not nodes or not all(map(self.scripts.route, nodes)):
+        if not nodes or not all(map(self._scripts.route, nodes)):
             return None
-        script = self.scripts.for_gap([Case(node, node.goal) for node in nodes])
-        lemmas = {lemma: self.scripts.theorem(lemma) for lemma in self.scripts.lemmas(*nodes)}
+        script = self._scripts.for_gap([Case(node, node.goal) for node in nodes])
+        lemmas = {lemma: self._scripts.theorem(lemma) for lemma in self._scripts.lemmas(*nodes)}
         definitions = self._board.definitions_for(nodes[0], script, *lemmas.values())
         return Fill(hole, script, lemmas, tuple(definitions))
 
@@ -84,17 +84,29 @@ class Placer:
         for reword in (self._reworded, self._mentioning_idle_hypotheses):
             if warnings := [message for message in verdict.messages if message.severity == "warning"]:
                 quieter = await reword(fills, warnings)
-                if quieter != fills and _passes(again := await self._verdict(quieter), quieter):
+                again = await self._verdict(quieter) if quieter != fills else verdict
+                if _passes(again, quieter) and _noise(again) < _noise(verdict):
                     fills, verdict = quieter, again
         return fills, verdict
 
     async def _reworded(self, fills: list[Fill], warnings: list[Message]) -> list[Fill]:
-        changes = list(rewordings(edited(self._source.text, self.edits(fills)), warnings))
+        if not (warnings := sorted(filter(can_be_answered, warnings), key=lambda warning: warning.start)):
+            return fills
+        edits = self.edits(fills)
+        solution = edited(self._source.text, edits)
+        starts = {edit.start: moved(edits, edit.stop) - len(edit.text.encode()) for edit in edits}
+        stated = {command: starts[helpers_edit(self._source.text, command, []).start] for command in _homes(fills)}
+
+        def theorem(lemma: Node, text: str) -> str:
+            head, name, rest = text.partition(f"theorem {lemma.name} ")
+            start = solution.index(name.encode(), stated[lemma.hole.command])
+            return head + reworded(name + rest, solution, start, warnings)
+
         return [
             replace(
                 fill,
-                script=reworded(fill.script, changes),
-                lemmas={lemma: reworded(text, changes) for lemma, text in fill.lemmas.items()},
+                script=reworded(fill.script, solution, starts[fill.hole.gap.start], warnings),
+                lemmas={lemma: theorem(lemma, text) for lemma, text in fill.lemmas.items()},
             )
             for fill in fills
         ]
@@ -172,6 +184,15 @@ class Placer:
         half = len(doubted) // 2
         kept, verdict = await self._bisect(kept, verdict, doubted[:half])
         return await self._bisect(kept, verdict, doubted[half:])
+
+
+def _homes(fills: Sequence[Fill]) -> set[Command]:
+    return {lemma.hole.command for fill in fills for lemma in fill.lemmas}
+
+
+def _noise(verdict: Verdict) -> tuple[int, int]:
+    """Errors count too: a new one in a command that already had one does not damage the verdict."""
+    return sum(message.severity == "error" for message in verdict.messages), len(verdict.messages)
 
 
 def _passes(verdict: Verdict, fills: Sequence[Fill]) -> bool:

@@ -18,7 +18,7 @@ from swarm.training.invention import VOCABULARY, as_toml, identity, tag
 from swarm.training.ordering import REACHES, order_edit
 from swarm.training.settings_miner import setting_edits
 from swarm.training.tallies import combinations, tally, with_room
-from swarm.training.tuning import tuning_edit
+from swarm.training.tuning import TUNING, tuning_edit
 from swarm.workers.steps import Step, steps_of
 
 PROBE = "experiment"
@@ -38,7 +38,8 @@ class Miner:
         failed_before = {lesson.edit.key for lesson in brief.lessons if not lesson.kept}
         if "coordination" in brief.areas:
             # What the traces say of steps holds only under the settings that made them, so those are settled first.
-            if (tuned := await tuning_edit(brief, chance)) and tuned.key not in failed_before:
+            has_failed = any(lesson.edit.why == TUNING and not lesson.kept for lesson in brief.lessons)
+            if not has_failed and (tuned := await tuning_edit(brief, chance)):
                 return [tuned]
             orders = (order_edit(brief.adapter, traces, reach) for reach in REACHES)
             edits += islice((order for order in orders if order and order.key not in failed_before), 1)

@@ -12,6 +12,7 @@ from adapters.tasks import Rollout
 from adapters.teaching import Brief
 from swarm.training.settings_miner import scaled
 
+TUNING = "effort spread badly"  # the cause that its edits give
 LONG_SEARCH = 2000  # heartbeats; a shorter one has too few choices for the settings to matter
 LEAST_SOLVED, MOST_SOLVED, MOST_FAILED = 8, 28, 14  # long searches to try each setting on
 LEAST_GAIN = 0.015  # in the mean logarithm of effort
@@ -62,7 +63,7 @@ async def tuning_edit(brief: Brief, chance: random.Random) -> Edit | None:
             if dial.key in chosen:
                 break
     title = "set " + ", ".join(f"{change.at} to {change.text}" for change in chosen.values())
-    return Edit(title, tuple(chosen.values()), "effort spread badly") if chosen else None
+    return Edit(title, tuple(chosen.values()), TUNING) if chosen else None
 
 
 def _turned(adapter: Adapter, dial: Dial, stride: float) -> Change | None:

@@ -138,7 +138,7 @@ def Progress.elaborated (progress : Progress) (env : Environment) : Elaborated :
 def Elaborated.summary (file : Elaborated) (header : ModuleHeader) (groups : Array (Array (Constant Name Expr))) :
     Summary Name Expr :=
   let examples := file.examples.flatMap fun scope => scope.roots.map fun root => { root with name := scope.rename root.name }
-  { groups, imports := header.imports.map (·.module), isModule := header.isModule, commands := file.commands
+  { groups, imports := header.imports.map (·.module), commands := file.commands
     roots := (file.file.roots ++ examples).toList.mergeSort (·.command ≤ ·.command) |>.toArray }
 
 end Swarm.Judge

@@ -32,7 +32,6 @@ structure Root (ν : Type) where
 
 structure Summary (ν τ : Type) where
   imports : Array Name
-  isModule : Bool
   commands : Array Command
   roots : Array (Root ν)
   /--

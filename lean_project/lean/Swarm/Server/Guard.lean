@@ -42,7 +42,7 @@ private def libraryWords := words "
 
 private def allowedWords : Std.HashSet String := .ofList (termWords ++ coreWords ++ libraryWords)
 
-private def allowedOptions : List Name := [`maxRecDepth, `exponentiation.threshold, `synthInstance.maxSize]
+private def allowedOptions : List Name := [`maxRecDepth, `exponentiation.threshold, `synthInstance.maxSize, `linter.unusedSimpArgs]
 
 /-- These would bring in an axiom, or compile and run the goal. -/
 private def refusedNames : List Name := [``sorryAx, `native, `Lean.ofReduceBool, `Lean.ofReduceNat, `Lean.reduceBool]
