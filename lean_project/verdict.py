@@ -135,6 +135,10 @@ class Judge:
         """What two files have in common if one's kernel process may do for the other."""
         return self._setup.place, msgspec.json.encode(msgspec.json.decode(self._setup.setup_json) | {"name": ""})
 
+    @property
+    def has_begun(self) -> bool:
+        return self._outliner is not None
+
     async def begin(self, original_text: str) -> None:
         self._original_text = original_text
         self._outliner = await self._start("outline", original_text)

@@ -57,7 +57,7 @@ class Placer:
     async def fitting(self, hole: Hole) -> Fill | None:
         """The hole's proof, if Lean accepts it in place. No verdict is asked for."""
         fill = self._fill(hole)
-        return fill and await self._fitted(fill)
+        return fill and await self._fitted(await self._in_context(fill))
 
     def _fill(self, hole: Hole) -> Fill | None:
         nodes = self._board.nodes_of(hole)
@@ -176,9 +176,8 @@ class Placer:
         if _passes(together, kept + doubted):
             return kept + doubted, together
         if len(doubted) == 1:
-            forbidden = (each.reason for each in together.declarations if each.status == Status.FORBIDDEN)
             self._refused[doubted[0].hole] = (
-                f"the verdict refused the proof: {next(iter((*together.damage, *forbidden)))}"
+                f"the verdict refused the proof: {_objections(together, kept + doubted)[0]}"
             )
             return kept, verdict
         half = len(doubted) // 2
@@ -196,5 +195,10 @@ def _noise(verdict: Verdict) -> tuple[int, int]:
 
 
 def _passes(verdict: Verdict, fills: Sequence[Fill]) -> bool:
+    return not _objections(verdict, fills)
+
+
+def _objections(verdict: Verdict, fills: Sequence[Fill]) -> list[str]:
     filled = {fill.hole.command.start for fill in fills}
-    return verdict.intact and not any(d.status == Status.FORBIDDEN and d.start in filled for d in verdict.declarations)
+    forbidden = (d.reason for d in verdict.declarations if d.status == Status.FORBIDDEN and d.start in filled)
+    return [*verdict.damage, *forbidden]

@@ -156,6 +156,13 @@ class Plan:
             self._retire(route)
             self._emit(events.RouteKilled(route.id, reason))
 
+    def take_back(self, route: Route, reason: str) -> None:
+        """Kill a route even if it is the proof of its node, which is then open again."""
+        if (node := route.parent).proof is route:
+            node.state, node.proof, node.origin, node.settled_at = "open", None, None, None
+            self._emit(events.RouteKilled(route.id, reason))
+        self.kill(route, reason)
+
     def refute(self, node: Node, counterexample: str, by: str) -> None:
         """Only for a node whose negation the kernel accepted."""
         if node.is_open:

@@ -138,7 +138,7 @@ class Workbench:
             with anyio.move_on_after(least if board.run.stop.is_set() else max(least, unspent)):
                 await polish(board, self.roots)
         placed = self.placed = await Placer(board, self.judge).place(self.holes)
-        board.refused = placed.refused.keys() - placed.fills.keys()
+        board.refused = {*board.refused, *placed.refused} - placed.fills.keys()
         placed.refused.update(dict.fromkeys((node.hole for node in self._skipped), SKIPPED))
         goals = goal_results(board, self.holes, placed, self.started, self.searched) + self._hidden_goals()
         path, document = self.target.path, board.document

@@ -15,6 +15,7 @@ from swarm.agents.policy import AgentPolicy
 from swarm.board import Board
 from swarm.coordinator import Coordinator
 from swarm.lab.messages import Tested
+from swarm.placing import Placed
 from swarm.plan import Node, Route
 from swarm.script import Scripts
 from swarm.workers.refuter import Refuter
@@ -45,6 +46,16 @@ class Frontier:
     def failed(self, node: Node, how: str) -> None:
         self.failures[node].append(how)
         self._failed_since[node] += 1
+
+    def take_back(self, placed: Placed) -> bool:
+        """Open the holes again whose proofs did not survive being put in the file. Says whether there were any."""
+        refused = {hole: reason for hole, reason in placed.refused.items() if hole not in placed.fills}
+        self.board.refused.update(refused)
+        for node in (node for node in self.holes if node.hole in refused):
+            while route := Scripts().route(node):
+                self.board.plan.take_back(route, refused[node.hole])
+            self.failed(node, refused[node.hole])
+        return bool(refused)
 
     def started(self, node: Node) -> None:
         self._waiting_since.setdefault(node, time.monotonic())

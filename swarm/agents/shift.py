@@ -17,11 +17,14 @@ from swarm.agents.whole_proof import run_whole_proofs
 from swarm.models.client import Model
 from swarm.models.errors import BudgetSpent
 from swarm.models.spec import ModelSpec
+from swarm.placing import Placer
 from swarm.tools.catalogue import team_tools
 from swarm.workbench import Workbench
 
 if TYPE_CHECKING:
     from swarm.agents.gateway import Gateway
+
+REVIEWS = 2  # some holes take no proof at all, and agents would spend the whole budget on one
 
 
 class Shift:
@@ -33,6 +36,7 @@ class Shift:
         self._members: list[Member] = []
         self._started = 0
         self._is_spent = False
+        self._reviews_left = REVIEWS
 
     async def equip(self, resources: AsyncExitStack) -> None:
         for role, spec in self._crew.models.items():
@@ -44,7 +48,7 @@ class Shift:
 
     async def direct(self, tasks: TaskGroup) -> None:
         team, crew = self._team, self._crew
-        while not (team.is_done or team.run.stop.is_set() or crew.failure):
+        while not (team.run.stop.is_set() or crew.failure or await self._is_done()):
             may_grow = self._started < crew.size and not self._is_spent and not team.is_paused
             if self._is_spent and all(member.is_idle for member in self._members):
                 team.run.report(f"The budget of {crew.budget} is spent; raise --max-cost or --max-tokens to go on.")
@@ -54,6 +58,15 @@ class Shift:
             else:
                 with anyio.move_on_after(POLL_SECONDS):
                     await team.run.stop.wait()  # at once, or the agents would go on spending
+
+    async def _is_done(self) -> bool:
+        """The verdict is asked before the agents leave, so that they can replace a proof that it refuses."""
+        bench, [frontier] = self._bench, self._team.frontiers
+        if self._team.is_done and self._reviews_left and bench.judge.has_begun:
+            self._reviews_left -= 1
+            if frontier.take_back(await Placer(bench.board, bench.judge).place(bench.holes)):
+                self._team.run.report("The final check refused a proof; the agents try again.")
+        return self._team.is_done
 
     def _new_member(self) -> Member:
         role = self._team.policy.role(self._started)

@@ -109,6 +109,7 @@ class Past:
             case events.RouteKilled():
                 goal, route = self._routes[event.route]
                 goal.routes.pop(route, None)
+                goal.proofs.pop(route, None)
             case events.Attempted(outcome="failed", step=step) if step and event.node in self._nodes:
                 self._goal(event.node).failures[self._digests[self._nodes[event.node].file]].add((step, event.tactic))
             case events.Proved(route=int(number)):

@@ -88,7 +88,9 @@ class Keeper:
         """Polishing shortens scripts, and a hole may be done without being proved, if it leans on another."""
         scripts = Scripts()
         for node in self._board.plan.nodes.values():
-            if node in self._kept or (node.kind == "hole" and node.is_open and scripts.route(node) and not node.origin):
+            if (node in self._kept or (node.kind == "hole" and node.is_open and not node.origin)) and scripts.route(
+                node
+            ):
                 self._keep(node, scripts)
 
     def _keep(self, node: Node, scripts: Scripts) -> None:
@@ -137,6 +139,8 @@ class Keeper:
 
     async def _describe(self, node: Node) -> None:
         scripts = Scripts()
+        if not scripts.route(node):
+            return  # its proof was taken back
         helpers = [lemma.helper for lemma in scripts.cited(node) if lemma.helper]
         params = {
             "script": scripts.of(node),

@@ -58,6 +58,9 @@ class HostedFile:
         result.goals = [goal for goal in result.goals if goal.status != "open" or goal.reason]
         record_goals(self._team.run, result)
         remarks = [f"{goal.name} is {goal.status}: {goal.reason}" for goal in result.goals if goal.reason]
+        if self.frontier.take_back(self._bench.placed):
+            self._saved = (0, 0)
+            remarks.append("What was refused is open again: send another proof.")
         if solved.raw == self._on_disk or not result.diff:
             return remarks
         if not write_atomically(path, solved.raw, expected=self._on_disk):

@@ -266,3 +266,16 @@ async def test_outside_agents_share_a_folder_over_http_and_need_the_token(proble
     assert_solved(other, plain_lean)
     assert problem.read_text().endswith("the user's edit\n")
     assert "total_append" in problem.with_name("Problem.lean.swarm.patch").read_text()
+
+
+COMPILED = "theorem compiled : 2 + 2 = 4 := by native_decide\ntheorem goal : 2 + 2 = 4 := by\n  sorry\n"
+REFUSED = "`goal` rests on the axiom"
+
+
+def test_an_agent_may_replace_a_proof_that_the_verdict_refuses(prove, problem):
+    problem.write_text(COMPILED)
+    with ScriptedModel([call("check", code="exact compiled"), call("check", code="rfl")]) as server:
+        done = prove(server, "--no-symbolic", "--agents", 1)
+    assert done.returncode == 0, done.stderr
+    assert REFUSED in server.requests[1].last
+    assert problem.read_text() == COMPILED.replace("sorry", "rfl")
