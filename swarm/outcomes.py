@@ -11,6 +11,10 @@ from swarm.plan import Node, Route
 from swarm.results import GoalResult
 
 SHOWN = 3  # remaining goals, and missing lemmas
+NEEDS_SECTION = (
+    "it is false ({}) without the section's {}, which a proof cannot use without changing the declaration's type; "
+    "make what it needs an argument"
+)
 
 
 def goal_results(board: Board, holes: Sequence[Hole], placed: Placed, started: float, ended: float) -> list[GoalResult]:
@@ -34,7 +38,10 @@ def goal_results(board: Board, holes: Sequence[Hole], placed: Placed, started: f
                 line = board.document.source.line_of(unparsed.start)
                 result.status, result.reason = "conditional", f"the file does not parse from line {line} on"
         elif refuted := next((node for node in nodes if node.state == "refuted"), None):
-            result.status, result.counterexample = "refuted", refuted.counterexample
+            if hole.gap.cleared:  # the goal that Lean shows has them, and may well be true
+                result.reason = NEEDS_SECTION.format(refuted.counterexample, ", ".join(hole.gap.cleared))
+            else:
+                result.status, result.counterexample = "refuted", refuted.counterexample
         else:
             result.reason = hole.gap.obstacle or placed.refused.get(hole)
             _describe_search(result, [node for node in nodes if node.is_open])

@@ -16,17 +16,27 @@ private def binderNames : Expr → List Name
   | .forallE name _ body _ => name :: binderNames body
   | _ => []
 
-/-- A definition takes in each section hypothesis that its body uses, so a proof must do without those that it has not. -/
+/-- Which section variables the declaration has. Lean forgets an example, so there its text must tell. -/
+private def takenIn? (gap : Gap) (command : Command) : Option (Name → Bool) :=
+  match gap.owner >>= command.env.findConstVal? with
+  | some info => if wasOriginallyTheorem command.env info.name then none else some (binderNames info.type).contains
+  | none => if command.name != "example" then none
+    else some fun name => (command.stx.find? fun part => part.isIdent && part.getId.getRoot == name).isSome
+
+/--
+A definition or an example takes in each section hypothesis that its body uses, so a proof must do without those that
+it has not.
+-/
 def Gap.withoutSpareHypotheses (gap : Gap) (command : Command) : IO (Gap × Array String) := do
-  let some info := gap.owner >>= command.env.findConstVal? | return (gap, #[])
   let count := command.before.state.scopes.head!.varUIds.size
-  if count == 0 || wasOriginallyTheorem command.env info.name then return (gap, #[])
+  if count == 0 then return (gap, #[])
+  let some isTakenIn := takenIn? gap command | return (gap, #[])
   gap.changed fun _ goal => do
     let mut (goal, cleared) := (goal, #[])
     for decl in (← getLCtx).foldl (init := #[]) Array.push |>.filter (·.index < count) |>.reverse do
       let isNamed := command.before.state.scopes.head!.varDecls.any fun binder =>
         binder.raw[1].getArgs.any (·.getId == decl.userName)
-      if isNamed && !(binderNames info.type).contains decl.userName && (← isProp decl.type) then
+      if isNamed && !isTakenIn decl.userName && (← isProp decl.type) then
         let without ← goal.tryClear decl.fvarId
         if without != goal then (goal, cleared) := (without, cleared.push (toString decl.userName))
     return (goal, cleared)
