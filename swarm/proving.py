@@ -65,7 +65,7 @@ async def _prove_and_write(run: Run, target: Target, filled: Sequence[GoalResult
         try:
             source = target.source or Source.read(target.path)
             result, solved, overhead = await _solve(run, target, source, destination, is_in_place)
-        except BadInput:
+        except (BadInput, EnvironmentFailure, TimeoutError):
             if patch is None:
                 raise
             break
@@ -83,9 +83,11 @@ async def _prove_and_write(run: Run, target: Target, filled: Sequence[GoalResult
             result.errors.append(f"{destination} could not be written ({error.strerror}), and is as it was")
             result.written, result.failure = None, "environment"
             return result
+        patch = result
+        if run.stop.is_set():
+            break
         # The library has every proof by now, so placing them in the new text is a replay.
         run.report(f"{target.path} changed during the run; placing the proofs again")
-        patch = result
         timeout = REPLAY_SECONDS + 2 * overhead
         names = tuple(goal.name for goal in result.goals) if target.lines else settings.theorems
         run = replace(run, settings=msgspec.structs.replace(settings, timeout=timeout, theorems=names))

@@ -1,7 +1,8 @@
+import anyio
 import pytest
 
 from lemma_store import events
-from swarm.api import Observer, prove
+from swarm.api import Observer, prove, prove_async
 from swarm.settings import Settings
 
 SUM = "def total : List Nat → Nat\n  | [] => 0\n  | x :: xs => x + total xs\n"
@@ -107,6 +108,27 @@ def test_a_file_that_keeps_changing_gets_a_patch(attempt, tmp_path):
     result, text = attempt("example : 1 + 1 = 2 := sorry\n", Observer(on_event=save))
     assert text.startswith("example : 1 + 1 = 2 := sorry\n-- more\n") and not result.is_complete
     assert "+example : 1 + 1 = 2 := by" in (tmp_path / "File.lean.swarm.patch").read_text()
+
+
+async def test_a_file_that_was_saved_before_the_run_was_stopped_gets_a_patch(tmp_path):
+    (path := tmp_path / "File.lean").write_text("example : 1 + 1 = 2 := sorry\n")
+    stop = anyio.Event()
+
+    def save_and_stop(event):
+        if isinstance(event, events.Proved):
+            path.write_text("-- a note\nexample : 1 + 1 = 2 := sorry\n")
+            stop.set()
+
+    await prove_async(path, Settings(use_library=False), Observer(on_event=save_and_stop), stop=stop)
+    assert path.read_text().startswith("-- a note\n")
+    assert "+example : 1 + 1 = 2 := by" in (tmp_path / "File.lean.swarm.patch").read_text()
+
+
+def test_a_section_hypothesis_that_would_change_the_type_is_neither_used_nor_overlooked(attempt):
+    text = "variable (n : Nat) (positive : 0 < n)\nexample : n ≠ 0 ∨ n < 1 := sorry\nexample : n ≠ 0 := sorry\n"
+    result, _ = attempt(text + "example : 0 < n ∧ n ≠ 0 := ⟨positive, sorry⟩\n", workers=1)
+    assert statuses(result) == ["proved", "open", "proved"]
+    assert "(n := 0) without the section's positive" in result.goals[1].reason
 
 
 def test_a_power_too_large_to_compute_is_named_instead(tmp_path):
