@@ -30,7 +30,7 @@ def verify(
 
 async def _verify(original: str, solution: Path, allowed: Iterable[str], timeout: float, report: Report) -> Verdict:
     solution_text = _read(solution)
-    if Path(original).exists():
+    if Path(original).exists() and not Path(original).is_dir():  # a branch may be named like a folder
         place = Path(original)
         original_text = _read(place)
     else:

@@ -35,10 +35,11 @@ def test_sorry_cannot_be_allowed(swarm, write):
 def test_a_git_revision_can_be_the_original(swarm, write, tmp_path):
     write(File="\ufeff" + ORIGINAL.replace("\n", "\r\n"))
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
-    for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "State"]):
+    for arguments in (["init", "--initial-branch=docs"], ["add", "."], [*identity, "commit", "-m", "State"]):
         subprocess.run(["git", *arguments], cwd=tmp_path, check=True, capture_output=True)
     write(File=ORIGINAL.replace("sorry", "by decide"))
-    assert swarm("verify", "HEAD", "File.lean").returncode == 0
+    (tmp_path / "docs").mkdir()
+    assert swarm("verify", "docs", "File.lean").returncode == 0
     write(File="theorem small : 1 < 200 := by decide\n")
     assert "the statement of `small` changed" in swarm("verify", "HEAD:File.lean", "File.lean").stdout
 
