@@ -26,10 +26,14 @@ class Target:
 
     def can_be_skipped(self) -> bool:
         """Most files of a project have no hole, and elaborating them all would take as long as building it."""
-        if self.is_named or not (self.path.is_file() and os.access(self.path, os.R_OK)):
-            return False
+        return not (self.is_named or self.spells(*_SIGNS_OF_WORK) or was_built_with_sorry(self.path))
+
+    def spells(self, *words: bytes) -> bool:
+        """Any of them. A file that cannot be read may do, and opening it gives the message."""
+        if not (self.path.is_file() and os.access(self.path, os.R_OK)):
+            return True
         text = self.path.read_bytes()
-        return not any(sign in text for sign in _SIGNS_OF_WORK) and not was_built_with_sorry(self.path)
+        return any(word in text for word in words)
 
 
 async def find_targets(paths: Iterable[str | PathLike[str]], report: Report) -> list[Target]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing
+from pathlib import Path
 
 import anyio
 
@@ -14,9 +15,10 @@ from swarm.agents.frontier import Frontier
 from swarm.agents.team import Team
 from swarm.api import Observer, open_run
 from swarm.proving import leave_patch, record_goals
-from swarm.selection import find_targets
+from swarm.results import FileResult
+from swarm.selection import Target, find_targets
 from swarm.settings import Settings
-from swarm.workbench import Workbench, open_workbench
+from swarm.workbench import Workbench, open_workbench, unified_diff
 
 MOST_FILES = 32
 POLL_SECONDS = 0.1
@@ -30,6 +32,7 @@ class HostedFile:
         self.frontier = Frontier(bench.board, bench.coordinator, bench.roots, team.policy)
         self._team, self._bench = team, bench
         self._on_disk = bench.board.document.source.raw
+        self._patch: str | None = None
         self._saved = (0, 0)
         self._saved_at = 0.0
         self._saving = anyio.Lock()
@@ -64,9 +67,18 @@ class HostedFile:
         if solved.raw == self._on_disk or not result.diff:
             return remarks
         if not write_atomically(path, solved.raw, expected=self._on_disk):
-            return [*remarks, leave_patch(path, result).errors[-1]]
+            return [*remarks, self._leave_patch(result, solved)]
         self._on_disk = solved.raw
         return [*remarks, f"The proof passed the final check, and is written to {path}."]
+
+    def _leave_patch(self, result: FileResult, solved: Source) -> str:
+        """One patch, with all the proofs that are not in the file."""
+        path = self._bench.target.path
+        if self._patch:
+            Path(self._patch).unlink(missing_ok=True)
+        result.diff = unified_diff(path, Source(self._on_disk), solved)
+        self._patch = leave_patch(path, result).written
+        return result.errors[-1]
 
 
 @asynccontextmanager
@@ -74,18 +86,18 @@ async def open_files(
     path: str, settings: Settings, observer: Observer, stop: anyio.Event
 ) -> AsyncIterator[tuple[Team, list[HostedFile]]]:
     targets = [target for target in await find_targets([path], observer.report) if not target.can_be_skipped()]
-    sources = {target: Source.read(target.path) for target in targets}
-    if len(targets) > MOST_FILES:
-        raise BadInput(f"{path} has {len(targets)} files with a `sorry`, and one server takes {MOST_FILES} at most")
+    if (unfinished := sum(target.spells(b"sorry") for target in targets)) > MOST_FILES:
+        raise BadInput(f"{path} has {unfinished} files with a `sorry`, and one server takes {MOST_FILES} at most")
     async with open_run("mcp", targets, settings, observer, stop) as (run, _), AsyncExitStack() as stack:
         team = Team(run, stack.enter_context(closing(Experience(run.adapter, run.library.database.path))))
         files: list[HostedFile] = []
         for target in targets:
-            check_writable(target.path)
-            bench = await stack.enter_async_context(open_workbench(run, target, sources[target]))
-            bench.coordinator.pause(True)
-            await stack.enter_async_context(bench.searching())
-            files.append(HostedFile(team, bench))
+            try:
+                files += await _host(team, target, stack)
+            except BadInput as error:
+                if target.is_named:
+                    raise
+                run.report(f"Left out: {error}")
         async with background() as tasks:
             tasks.start_soon(_first_passes, team, files)
             tasks.start_soon(_rest_search, team, files)
@@ -93,6 +105,19 @@ async def open_files(
             yield team, files
         for file in files:
             await file.save(at_once=True)
+
+
+async def _host(team: Team, target: Target, stack: AsyncExitStack) -> list[HostedFile]:
+    """A file of a folder that turns out to have no hole is closed again."""
+    async with AsyncExitStack() as opened:
+        bench = await opened.enter_async_context(open_workbench(team.run, target, Source.read(target.path)))
+        if not (bench.holes or target.is_named):
+            return []
+        check_writable(target.path)
+        bench.coordinator.pause(True)
+        await opened.enter_async_context(bench.searching())
+        stack.push_async_exit(opened.pop_all())
+    return [HostedFile(team, bench)]
 
 
 async def _first_passes(team: Team, files: Sequence[HostedFile]) -> None:
