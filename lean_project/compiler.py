@@ -39,8 +39,9 @@ async def compile_program(
         build = _Build(toolchain, Path(stage), builds, salt)
         imports = await build.modules_beneath(root, [name for name in texts if name.suffix == ".lean"])
         report(f"Compiling {root} for Lean {toolchain.version}; this happens once")
-        objects = await build.compile_modules(imports)
-        await build.link([*objects, *(name for name in texts if name.suffix == ".c")], program)
+        # C goes first, so that a machine with no compiler for it finds that out at once.
+        objects = [await build.compile_c(name) for name in texts if name.suffix == ".c"]
+        await build.link([*await build.compile_modules(imports), *objects], program)
 
 
 class _Build:
@@ -67,6 +68,10 @@ class _Build:
             return {module: needed[module] for module in TopologicalSorter(needed).static_order()}
         except CycleError as error:
             raise BuildFailure(f"import cycle: {' -> '.join(error.args[1])}") from error
+
+    async def compile_c(self, source: Path) -> Path:
+        await self.call(source.name, self.toolchain.leanc, "-c", source, "-o", source.with_suffix(".o"))
+        return source.with_suffix(".o")
 
     async def compile_modules(self, imports: dict[str, list[str]]) -> list[Path]:
         keys: dict[str, str] = {}
