@@ -27,16 +27,19 @@ def test_a_fault_at_a_random_moment_breaks_no_promise(fault, seconds, tmp_path, 
 
 
 UNRULY = """\
-import Lean
-elab "hang" : tactic => IO.sleep 600000
-elab "overflow" : tactic => do
-  IO.println (((← IO.monoMsNow) % 2 + 1000000).fold (fun i _ name => name.num i) Lean.Name.anonymous).getNumParts
-elab "hog" : tactic => do
-  let bytes ← IO.mkRef (Array.replicate ((← IO.monoMsNow) % 2 + 60000000) 0)
-  IO.sleep 600000
-  IO.println (← bytes.get).size
+import Lean.Elab.Tactic.Basic
+elab "{0}" : tactic => do {1}
 theorem goal (n : Nat) : n ≤ n + 1 := by sorry
 """
+MISDEEDS = {
+    "hang": "IO.sleep 600000",
+    "overflow": """
+  IO.println (((← IO.monoMsNow) % 2 + 1000000).fold (fun i _ name => name.num i) Lean.Name.anonymous).getNumParts""",
+    "hog": """
+  let bytes ← IO.mkRef (Array.replicate ((← IO.monoMsNow) % 2 + 60000000) 0)
+  IO.sleep 600000
+  IO.println (← bytes.get).size""",
+}
 
 
 @pytest.mark.parametrize(("tactic", "cause"), [("hang", ""), ("overflow", "overflow"), ("hog", "memory")])
@@ -51,7 +54,8 @@ def test_an_unruly_tactic_does_not_keep_the_next_from_its_proof(tactic, cause, t
     (skill / "SKILL.md").write_text("---\nname: unruly\ndescription: x\n---\n")
     step = '[[steps]]\nname = "{0}"\ntactic = "{0}"\ncost = {1}\n'
     (skill / "steps.toml").write_text(step.format(tactic, -5) + step.format("omega", 0))
-    (file := tmp_path / "File.lean").write_text(UNRULY, encoding="utf-8")
+    text = UNRULY.format(tactic, MISDEEDS[tactic])
+    (file := tmp_path / "File.lean").write_text(text, encoding="utf-8")
     heard = []
     result = prove(
         file, Settings(adapter=str(tmp_path / "adapter"), workers=1, timeout=300), Observer(on_event=heard.append)
@@ -60,7 +64,7 @@ def test_an_unruly_tactic_does_not_keep_the_next_from_its_proof(tactic, cause, t
     assert (first.tactic, first.outcome) == (tactic, "lost" if cause else "timeout")
     assert cause in first.error.lower()
     assert result.exit_status == 0
-    assert file.read_text(encoding="utf-8") == UNRULY.replace("sorry", "omega")
+    assert file.read_text(encoding="utf-8") == text.replace("sorry", "omega")
 
 
 EASY = "theorem easy{0} (n : Nat) : n ≤ n + {0} := by sorry\n"

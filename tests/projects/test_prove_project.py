@@ -54,7 +54,9 @@ def test_an_unbuilt_project_gets_advice(make_project, swarm):
 
 
 def test_a_precompiled_tactic_is_loaded_as_a_plugin(make_project, swarm):
-    tactic = 'import Lean\nelab "finish" : tactic => do Lean.Elab.Tactic.evalTactic (← `(tactic| omega))'
+    tactic = (
+        'import Lean.Elab.Tactic.Basic\nelab "finish" : tactic => do Lean.Elab.Tactic.evalTactic (← `(tactic| omega))'
+    )
     goal = "import Demo.Tactic\ntheorem both (n : Nat) : n ≤ n + 1 ∧ 0 + n = n := ⟨by finish, sorry⟩"
     root = make_project(extra="precompileModules = true\n", Tactic=tactic, A=goal)
     result = swarm("prove", ".", "--json", cwd=root)
