@@ -8,7 +8,6 @@ import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -18,6 +17,7 @@ import anyio
 import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+from timing import SWARM, scratch
 
 from swarm.agents.desk import Desk
 from swarm.api import Observer
@@ -101,17 +101,7 @@ def crowd(folder: Path, options: list[str]) -> None:
         return left.pop(0) if left else "Resting."
 
     with ScriptedModel(script) as server:
-        command = [
-            sys.executable,
-            "-m",
-            "swarm",
-            "prove",
-            "Crowd.lean",
-            "--model",
-            "scripted",
-            "--base-url",
-            server.url,
-        ]
+        command = [*SWARM, "prove", "Crowd.lean", "--model", "scripted", "--base-url", server.url]
         command += ["--agents", str(CROWD), "--no-symbolic", "--no-library", "--no-tui", "--max-tokens", "10000000"]
         started = time.monotonic()
         done = subprocess.run([*command, "--timeout", "400", *options], cwd=folder, capture_output=True, text=True)
@@ -123,7 +113,7 @@ def crowd(folder: Path, options: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ |= {"SWARM_HOME": scratch, "OPENAI_API_KEY": "none"}
-        anyio.run(tool_calls, Path(scratch))
-        crowd(Path(scratch), sys.argv[1:])
+    with scratch() as folder:
+        os.environ["OPENAI_API_KEY"] = "none"
+        anyio.run(tool_calls, folder)
+        crowd(folder, sys.argv[1:])

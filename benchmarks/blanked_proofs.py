@@ -7,16 +7,15 @@ fails, misses a blanked theorem, finds a proof that it cannot place, or writes s
 """
 
 import argparse
-import os
 import random
 import re
 import shutil
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 
 import anyio
+import timing
 
 from lean_project.folder import lean_files
 from lean_project.lake import setup_file
@@ -96,6 +95,5 @@ if __name__ == "__main__":
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--heartbeats", type=int, default=5000, help="of search, for each blanked proof")
     parser.add_argument("--seed", type=int, default=0)
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["SWARM_HOME"] = folder
-        sys.exit(anyio.run(main, parser.parse_args(), Path(folder).resolve()))
+    with timing.scratch() as folder:
+        sys.exit(anyio.run(main, parser.parse_args(), folder.resolve()))

@@ -3,14 +3,12 @@
 python benchmarks/long_run.py [MINUTES]
 """
 
-import os
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import psutil
+from timing import SWARM, scratch
 
 from lean_project.memory import private_bytes
 
@@ -28,14 +26,14 @@ theorem all_end (xs ys : List Nat) (j : Nat) : ∃ k, ∀ x ∈ orbit j (xs ++ y
 
 
 def main(minutes=30.0):
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "Hard.lean")
+    with scratch() as folder:
+        file = folder / "Hard.lean"
         file.write_text(HARD, encoding="utf-8")
-        command = [sys.executable, "-m", "swarm", "prove", file, "--no-tui", "--timeout", str(minutes * 60)]
+        command = [*SWARM, "prove", file, "--no-tui", "--timeout", str(minutes * 60)]
         command += ["--workers", "1"]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         started, totals = time.monotonic(), []
-        with subprocess.Popen(command, env={**os.environ, "SWARM_HOME": folder}, **quiet) as run:
+        with subprocess.Popen(command, **quiet) as run:
             while time.sleep(minutes * 60 / SAMPLES) or run.poll() is None:
                 totals.append(private_bytes(run.pid) / 2**20)
                 swarm, age = psutil.Process(run.pid), (time.monotonic() - started) / 60

@@ -6,23 +6,22 @@ python benchmarks/many_holes.py
 import json
 import os
 import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
+
+from timing import SWARM, scratch
 
 TARGET = 11
 
 
 def measure(count):
     """Wall and processor seconds, with a new library."""
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "Many.lean")
+    with scratch() as folder:
+        file = folder / "Many.lean"
         theorems = (f"theorem t{i} (a b : Nat) (h : a < b) : a + {i} < b + {i + 1} := by sorry\n" for i in range(count))
         file.write_text("".join(theorems), encoding="utf-8")
-        command = [sys.executable, "-m", "swarm", "prove", file, "--json"]
+        command = [*SWARM, "prove", file, "--json"]
         started, used = time.monotonic(), sum(os.times()[2:4])
-        result = subprocess.run(command, capture_output=True, env={**os.environ, "SWARM_HOME": folder})
+        result = subprocess.run(command, capture_output=True)
         wall, processor = time.monotonic() - started, sum(os.times()[2:4]) - used
     proved = sum(goal["status"] == "proved" for goal in json.loads(result.stdout)["files"][0]["goals"])
     print(f"{proved:5} of {count:4} proved in {wall:6.1f} s ({processor:.1f} s of processor time)", flush=True)

@@ -29,11 +29,11 @@ from adapters.rollouts import Runner
 from adapters.splits import Splits
 from adapters.trainer import Trainer
 from swarm.find_adapter import find_adapter
-from swarm.policy.actions import OF_THE_LAB
 from swarm.policy.arena import EPISODES_AT_ONCE, Arena
 from swarm.training.invention import VOCABULARY, as_toml
 from swarm.training.options import SubjectOptions
 from swarm.training.proving import open_proving
+from swarm.workers.steps import OF_THE_LAB
 
 HERE = Path(__file__).resolve().parent
 EXPERT_HEARTBEATS = 2000

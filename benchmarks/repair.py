@@ -8,10 +8,10 @@ Lean's own source will do for FILE. The old name shares no word with the true on
 import argparse
 import difflib
 import random
-import tempfile
 from pathlib import Path
 
 import anyio
+from timing import scratch
 
 from lean_project.lake import setup_file
 from lean_project.outline import outline
@@ -41,8 +41,8 @@ def main():
     parser.add_argument("--similar", action="store_true")
     options = parser.parse_args()
     for file in options.files:
-        with tempfile.TemporaryDirectory() as folder:
-            (copy := Path(folder, file.name)).write_bytes(file.read_bytes())
+        with scratch() as folder:
+            (copy := folder / file.name).write_bytes(file.read_bytes())
             broken = anyio.run(damage, copy, options.count, random.Random(options.seed), options.similar)
             before = copy.read_text().splitlines()
             [result] = api.prove(copy, Settings(repair=True, use_library=False, timeout=options.seconds)).files

@@ -15,7 +15,7 @@ import anyio
 from lean_project.toolchain import find_toolchain
 
 SWARM = [sys.executable, "-m", "swarm"]
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).absolute().parents[1] / "examples"
 HARD = Path(__file__).parent.absolute() / "Hard.lean"
 
 

@@ -20,11 +20,12 @@ import tempfile
 import time
 from pathlib import Path
 
+from timing import EXAMPLES, SWARM
+
 from adapters.adapter import COORDINATION
 from adapters.history import History
 from swarm.find_adapter import find_adapter
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
 METHODS = "gsqd,gepa,skillopt,mwm,harness2,continual,ace,reharness,meta-harness,scholar,cortex"
 FROM_BARE = [EXAMPLES / "training", "--adapter", "bare", "--heartbeats", "1000"]
 EVERY_METHOD = [*FROM_BARE, "--method", METHODS]
@@ -44,7 +45,7 @@ RUNS = {
 
 
 def swarm(folder, *arguments):
-    command = [sys.executable, "-m", "swarm", *arguments, "--json"]
+    command = [*SWARM, *arguments, "--json"]
     environment = os.environ | {"SWARM_HOME": str(folder / "home")}
     return json.loads(subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 

@@ -29,6 +29,10 @@ WATCH_SECONDS = 0.5
 _REDIRECTIONS = "4>&1 1>&2"
 
 
+def machine_bytes() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
 class ChannelClosed(EnvironmentFailure):
     def __init__(self, status: int, stderr: str, cause: str = "") -> None:
         cause = cause or (f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}")
@@ -51,7 +55,7 @@ class Channel:
         self._tail = b""
         self.pid = child.pid
         self.scratch = scratch
-        self.memory_limit = int(MEMORY_SHARE * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+        self.memory_limit = int(MEMORY_SHARE * machine_bytes())
         self._cause = ""
         # An easy proof is over before the first look, and saves the import.
         self._next_look = asyncio.get_running_loop().call_later(2 * WATCH_SECONDS, self._watch_memory)

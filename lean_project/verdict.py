@@ -14,8 +14,11 @@ from msgspec import Raw, Struct
 from lean_project.cache import Report
 from lean_project.errors import BadInput
 from lean_project.lake import FileSetup
+from lean_project.messages import Diagnostic
 from lean_project.process import Channel, ChannelClosed, open_channel
 from lean_project.spares import Spares
+
+STANDARD_AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
 
 
 class Status(StrEnum):
@@ -38,21 +41,12 @@ class Declaration(Struct, frozen=True):
     reason: str
 
 
-class Message(Struct, frozen=True):
-    severity: str
-    start: int
-    stop: int
-    line: int
-    column: int
-    text: str
-
-
 class Verdict(Struct, frozen=True):
     damage: tuple[str, ...]  # what the solution broke, or why it could not be judged
     declarations: tuple[Declaration, ...] = ()  # empty when it could not be judged
     inherited: tuple[str, ...] = ()  # the original's own errors
     notes: tuple[str, ...] = ()
-    messages: tuple[Message, ...] = ()  # the solution's; if guarded, without lints before the first edit
+    messages: tuple[Diagnostic, ...] = ()  # the solution's; if guarded, without lints before the first edit
 
     @property
     def intact(self) -> bool:
@@ -70,7 +64,7 @@ class Verdict(Struct, frozen=True):
 
 
 class _Summary(Struct):
-    messages: tuple[Message, ...]
+    messages: tuple[Diagnostic, ...]
     packed: Raw = Raw()  # empty when the header failed
 
     def first_error(self) -> str:

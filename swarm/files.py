@@ -5,13 +5,13 @@ it is opened again, what the preview found is replayed, and only that second ope
 agents, every file is previewed before the first of them starts.
 """
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import anyio
 
+from lean_project.process import machine_bytes
 from lean_project.tasks import background
 from lemma_store import events
 from lemma_store.library import Library
@@ -33,10 +33,9 @@ async def prove_files(
     imports = await imports_among([target.path for target in due], run.report) if run.settings.write else {}
     files = _Files(run, list(targets), imports, on_file, is_isolated=is_bench and not run.settings.library)
     if not run.crew or (run.settings.symbolic and len(due) > 1):
-        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        lanes = min(run.settings.worker_count, MOST_AT_ONCE, machine_bytes() // BYTES_FOR_A_FILE or 1)
         # A benchmark's problem has the machine to itself, or its time would mean nothing.
-        lanes = 1 if is_bench else min(run.settings.worker_count, MOST_AT_ONCE, memory // BYTES_FOR_A_FILE or 1)
-        await files.search(lanes)
+        await files.search(1 if is_bench else lanes)
     await files.finish([target for target in targets if target.path not in files.results])
     return [files.results[target.path] for target in targets if target.path in files.results]
 

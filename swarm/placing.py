@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from lean_project.definitions import HelperDefinition
 from lean_project.document import Hole
 from lean_project.layout import fill_edits, helpers_edit
-from lean_project.messages import Command
+from lean_project.messages import Command, Diagnostic
 from lean_project.patching import moved
 from lean_project.server import Lost, Refused
 from lean_project.source import Edit, Source, edited
-from lean_project.verdict import Judge, Message, Status, Verdict
+from lean_project.verdict import Judge, Status, Verdict
 from swarm.board import Board
 from swarm.plan import Case, Node
 from swarm.quieting import can_be_answered, is_about_unused_name, reworded
@@ -89,7 +89,7 @@ class Placer:
                     fills, verdict = quieter, again
         return fills, verdict
 
-    async def _reworded(self, fills: list[Fill], warnings: list[Message]) -> list[Fill]:
+    async def _reworded(self, fills: list[Fill], warnings: list[Diagnostic]) -> list[Fill]:
         if not (warnings := sorted(filter(can_be_answered, warnings), key=lambda warning: warning.start)):
             return fills
         edits = self.edits(fills)
@@ -111,7 +111,7 @@ class Placer:
             for fill in fills
         ]
 
-    async def _mentioning_idle_hypotheses(self, fills: list[Fill], warnings: list[Message]) -> list[Fill]:
+    async def _mentioning_idle_hypotheses(self, fills: list[Fill], warnings: list[Diagnostic]) -> list[Fill]:
         """Lean warns of a hypothesis that a finished proof never mentions. So the proof is made to mention it."""
         warnings = list(filter(is_about_unused_name, warnings))
         edits = self.edits(fills) if warnings else []

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from operator import attrgetter
 
-from lean_project.verdict import Message
+from lean_project.messages import Diagnostic
 
 UNUSED_WORDS = ("unused variable", "is not explicitly referenced")  # older and newer versions of Lean
 _UNUSED_ARGUMENT = "This simp argument is unused"
@@ -14,17 +14,17 @@ _LARGE_EXPONENT = re.compile(r"exponent (\d{1,5}) exceeds the threshold")
 _SIMP = re.compile(r"\b(simp_all|simpa|simp)\b[^\[\]]*\[")
 
 
-def is_about_unused_name(message: Message) -> bool:
+def is_about_unused_name(message: Diagnostic) -> bool:
     return any(words in message.text for words in UNUSED_WORDS)
 
 
-def can_be_answered(warning: Message) -> bool:
+def can_be_answered(warning: Diagnostic) -> bool:
     return (
         is_about_unused_name(warning) or _UNUSED_ARGUMENT in warning.text or bool(_LARGE_EXPONENT.search(warning.text))
     )
 
 
-def reworded(piece: str, solution: bytes, start: int, warnings: Sequence[Message]) -> str:
+def reworded(piece: str, solution: bytes, start: int, warnings: Sequence[Diagnostic]) -> str:
     """`piece` stands in the solution from `start` on, with other indentation. The warnings are in order of place."""
     lines, position = piece.split("\n"), start
     for number, line in enumerate(lines):
@@ -39,7 +39,7 @@ def reworded(piece: str, solution: bytes, start: int, warnings: Sequence[Message
     return "\n".join(lines)
 
 
-def _leading_up_to(warning: Message, before: str) -> str:
+def _leading_up_to(warning: Diagnostic, before: str) -> str:
     if is_about_unused_name(warning):
         return f"{before}_"
     if _UNUSED_ARGUMENT in warning.text and (calls := list(_SIMP.finditer(before))):

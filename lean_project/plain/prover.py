@@ -13,9 +13,9 @@ from lean_project.lake import FileSetup
 from lean_project.plain.command import LeanCrashed, check, errors
 from lean_project.plain.holes import PlainHole
 from lean_project.source import Edit, edited
+from lean_project.verdict import STANDARD_AXIOMS
 
 TACTICS = Path(__file__).with_name("tactics.txt").read_text(encoding="utf-8").splitlines()
-STANDARD_AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
 
 
 async def closed_by(setup: FileSetup, text: bytes, holes: Sequence[PlainHole], tactic: str) -> list[PlainHole]:

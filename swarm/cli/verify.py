@@ -8,7 +8,6 @@ from lemma_store.text import printable
 if TYPE_CHECKING:
     from lean_project.verdict import Verdict
 
-STANDARD_AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
 PROBLEMS_SHOWN = 20
 
 
@@ -51,6 +50,8 @@ def _axioms(verdict: "Verdict") -> list[str]:
 
 
 def _lines(verdict: "Verdict") -> list[str]:
+    from lean_project.verdict import STANDARD_AXIOMS
+
     notes = [f"  note: {note}" for note in verdict.notes]
     if problems := verdict.problems:
         more = [f"  and {len(problems) - PROBLEMS_SHOWN} more (see --json)"] if len(problems) > PROBLEMS_SHOWN else []

@@ -11,10 +11,9 @@ from lean_project.messages import Choice
 from swarm.plan import Node
 from swarm.policy.observation import first_word
 from swarm.tactic import Tactic, slots_of
-from swarm.workers.steps import SkillStep, applicable
+from swarm.workers.steps import OF_THE_LAB, SkillStep, applicable
 
 LEMMA = "lemma"
-OF_THE_LAB = ("conjectures", "generalisation")
 MOST_ACTIONS, MOST_CHOICES, MOST_STEPS = 24, 4, 6  # on a goal, of a kind for one step, and in one action
 _NO_CHOICE = Choice("", {}, 0)
 

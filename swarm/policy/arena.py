@@ -17,7 +17,6 @@ from adapters.policy.school import School
 from adapters.policy.turns import Chooser, Question, Turn
 from adapters.tasks import Domain, Task, Trace
 from lean_project.errors import EnvironmentFailure
-from lean_project.server import Lost
 from lemma_store import events
 from swarm.lab.client import open_lab
 from swarm.lab.policy import LabPolicy
@@ -60,7 +59,7 @@ class Arena:
                 searched = await _trace(bench, record, ())
             proofs = {**self.known, **proofs_in(record)}
             shown = await self._play(adapter, task, meter, replace(card, actions=EXPERT_ACTIONS), chance, proofs)
-        except (EnvironmentFailure, Lost) as error:
+        except EnvironmentFailure as error:
             raise InfrastructureError(str(error)) from error
         # A teacher learns from the search, and the policy from the episode.
         return replace(searched if searched.finished else shown, turns=shown.turns if shown.finished else ())

@@ -121,10 +121,8 @@ class _Repair:
                 if job.is_broken:
                     job.result.proof = _lines(solved, moved(self.edits, job.start), moved(self.edits, job.stop))
         result = FileResult(path=str(path), seconds=0, goals=[job.result for job in self.jobs])
-        errors = (
-            [each for each in self.verdict.messages if each.severity == "error"] if self.verdict else original.errors
-        )
-        result.errors = [f"{path}:{error.line}:{error.column}: error: {error.text}" for error in errors]
+        messages = (self.verdict or original).messages
+        result.errors = [message.located(path) for message in messages if message.severity == "error"]
         result.diff = unified_diff(path, self.source, solved)
         return result
 

@@ -7,6 +7,7 @@ from swarm.agents.briefing import joined, lemmas, state
 from swarm.agents.desk import Desk
 from swarm.agents.showing import label, lean_message, one_line
 from swarm.plan import Node
+from swarm.selection import is_called
 from swarm.tools.defining import add_definitions
 from swarm.tools.submission import SHARE, Submission
 from swarm.tools.toolbox import Refusal, about
@@ -48,7 +49,7 @@ def _holes_named(submission: Submission, part: Part) -> list[Node]:
     """Those of the file in hand come first."""
     frontiers = dict.fromkeys([submission.frontier, *submission.desk.team.frontiers])
     holes = (hole for frontier in frontiers for hole in frontier.holes)
-    return [hole for hole in holes if part.kind == "theorem" and f".{hole.name}".endswith(f".{part.name}")]
+    return [hole for hole in holes if part.kind == "theorem" and is_called(hole.name, part.name)]
 
 
 async def _subject(submission: Submission, part: Part) -> Node | None:

@@ -10,10 +10,9 @@ import msgspec
 import tomlkit
 from msgspec.structs import replace
 
-from swarm.workers.steps import Step
+from swarm.workers.steps import OF_THE_LAB, Step
 
 MOST_CHARACTERS = 160
-_LAB_STEPS = ("conjectures", "generalisation")
 
 
 class Vocabulary(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,7 +38,7 @@ def can_follow(step: Step) -> bool:
 
 def joined(first: Step, then: Sequence[Step]) -> Step | None:
     """`first`, with whichever of `then` closes each goal that it leaves."""
-    if "\n" in first.tactic or first.each in _LAB_STEPS or not then or not all(map(can_follow, then)):
+    if "\n" in first.tactic or first.each in OF_THE_LAB or not then or not all(map(can_follow, then)):
         return None
     if len(then) == 1:
         rest = f"({then[0].tactic})" if ";" in then[0].tactic or "|" in then[0].tactic else then[0].tactic

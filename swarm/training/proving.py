@@ -19,7 +19,6 @@ from lean_project.document import Document, Hole
 from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.lake import FileSetup, setup_file
 from lean_project.pool import Pool
-from lean_project.server import Lost
 from lean_project.source import Source
 from lean_project.spares import Spares
 from lemma_store import events
@@ -116,7 +115,7 @@ class Proving:
             return trace
         try:
             trace = await self._attempt(adapter, task, seed, meter)
-        except (EnvironmentFailure, Lost) as error:
+        except EnvironmentFailure as error:
             raise InfrastructureError(str(error)) from error
         if self.options.is_repeatable:
             self._searched[key] = trace, meter.total

@@ -12,6 +12,7 @@ from adapters.adapter import Adapter
 from lean_project.document import Document
 from swarm.plan import Node
 
+OF_THE_LAB = ("conjectures", "generalisation")  # the kinds of step that are given lemmas by the lab
 ORDER, ANY_GOAL = "order", "any"
 # The table `[order]` of coordination.toml: for a step's name, what is added to its cost on goals with each trait.
 Order = dict[str, dict[str, Annotated[float, Meta(ge=-10, le=10)]]]
