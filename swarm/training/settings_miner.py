@@ -16,8 +16,10 @@ from swarm.training.traces import ON_LEMMA
 from swarm.workers.explorer import ExplorerPolicy
 from swarm.workers.generaliser import GeneraliserPolicy
 from swarm.workers.indexer import PremisePolicy
+from swarm.workers.instantiator import InstantiatorPolicy
 from swarm.workers.invariants import InvariantPolicy
 from swarm.workers.librarian import LibraryPolicy
+from swarm.workers.modeller import ModellerPolicy
 from swarm.workers.prover import ProverPolicy
 from swarm.workers.refuter import RefuterPolicy
 
@@ -28,6 +30,8 @@ POLICIES: dict[str, type[msgspec.Struct]] = {
     "explorer": ExplorerPolicy,
     "generaliser": GeneraliserPolicy,
     "invariants": InvariantPolicy,
+    "instantiator": InstantiatorPolicy,
+    "modeller": ModellerPolicy,
     "refuter": RefuterPolicy,
     "premises": PremisePolicy,
     "library": LibraryPolicy,

@@ -11,11 +11,13 @@ import pytest
 
 from adapters.adapter import Adapter
 from adapters.edits import skill
+from adapters.errors import AdapterError
 from lemma_store import events
 from lemma_store.journal import Journal
+from swarm.find_adapter import find_adapter
 from swarm.training.invention import VOCABULARY
 from swarm.training.options import SubjectOptions
-from swarm.training.proving import Proving
+from swarm.training.proving import Proving, check_adapter
 from swarm.workers.steps import steps_of
 from tests.scripted_model import ScriptedModel
 
@@ -108,6 +110,12 @@ def test_bad_input_gets_one_message_and_writes_nothing(swarm, tmp_path, argument
     done = swarm("train", *arguments, "--out", "out")
     assert done.returncode == 2 and cause in done.stderr and "Traceback" not in done.stderr
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("table", ["instantiator", "modeller", "search"])
+def test_a_misspelt_setting_makes_a_candidate_invalid_before_any_search(table):
+    with pytest.raises(AdapterError, match="efort"):
+        check_adapter(find_adapter("bare").edited({"coordination.toml": f"[{table}]\nefort = 1"}))
 
 
 def test_agents_on_a_goal_are_charged_and_stopped_at_the_budget(swarm, monkeypatch):
