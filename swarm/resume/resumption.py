@@ -36,6 +36,8 @@ class Resumption:
         if (command := starts[0].command) not in RESUMABLE:
             raise BadInput(f"run {journal.run} is of `swarm {command}`; repeat that command to go on")
         settings = msgspec.json.decode(resumes[-1].settings if resumes else starts[0].settings)
+        if "checkout" in settings:  # the journal does not hold the texts that were cut out of the dataset's files
+            raise BadInput(f"run {journal.run} is of a dataset and cannot be resumed; repeat its command")
         return cls(journal.path, starts[0], Settings.given({**settings, **changes}))
 
     @property

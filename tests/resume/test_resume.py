@@ -196,3 +196,7 @@ def test_what_cannot_be_resumed_is_named(swarm, private_home):
         api.resume()
     with pytest.raises(BadInput, match="repeat that command"):
         api.resume("later")
+    with Journal(private_home / "runs" / "dataset.db") as journal:
+        journal.append(events.RunStarted("bench", [], '{"checkout": "."}', ".", 1, time=1))
+    with pytest.raises(BadInput, match="is of a dataset"):
+        api.resume("dataset")
