@@ -39,7 +39,8 @@ class Team:
         raise Refusal(f"There is no goal #{number}. `goals` lists them.")
 
     def frontier(self, node: Node) -> Frontier:
-        return next(frontier for frontier in self.frontiers if node.id in frontier.board.plan.nodes)
+        """By its hole, since the search may have forgotten the node itself."""
+        return next(frontier for frontier in self.frontiers if node.hole in frontier.board.document.holes)
 
     def desks_at(self, frontier: Frontier) -> list["Desk"]:
         nodes = frontier.board.plan.nodes

@@ -3,6 +3,7 @@
 import msgspec
 
 from lemma_store import events
+from swarm.forgetting import forget
 from swarm.tools.catalogue import TOOLS, team_tools
 from tests.agents.problem import (
     APPEND,
@@ -227,3 +228,12 @@ async def test_mathlibs_commonest_steps_are_put_into_core_lean(room):
     async with room(statement + "sorry") as here:
         assert await here.agent("ann")("check", code=statement + "\n  ".join(steps)) == "#1 t is proved."
         assert await here.statuses() == ["proved"]
+
+
+async def test_an_agent_outlives_the_forgetting_of_a_case_that_it_looked_at(room):
+    async with room("theorem both : 1 < 2 ∧ 2 < 3 := by\n  sorry\n", symbolic=True) as here:
+        ann, board = here.agent("ann"), here.bench.board
+        split = await board.attempt(here.bench.roots[0], "constructor", by="search-1")
+        await ann("goals", goal=split.route.subgoals[0].id)
+        forget(board, [], [], lambda route: "spent", kept=0)
+        assert "both is proved" in await ann("check", code="decide")
