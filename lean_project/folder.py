@@ -16,7 +16,7 @@ def sources_in(folder: Path) -> list[Path]:
     for place, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         files += [Path(place, name) for name in names if _is_source(name)]
-    return sorted(files)
+    return sorted(file for file in files if file.is_file())  # not a link that leads nowhere
 
 
 async def lean_files(folder: Path, report: Report = lambda _: None) -> list[Path]:

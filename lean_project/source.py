@@ -104,6 +104,8 @@ def check_writable(path: Path) -> None:
     target = path.resolve()
     if target.is_dir():
         raise BadInput(f"{path}: is a folder, not a file")
+    if target.exists() and not target.is_file():  # writing replaces it, which root may do even to /dev/null
+        raise BadInput(f"{path}: not a regular file")
     # The mode counts for root too: renaming over a read-only file would succeed, against its owner's wish.
     if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
         raise BadInput(f"{path}: the file is read-only; use --output or --diff, or make it writable")

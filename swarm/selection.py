@@ -69,6 +69,8 @@ async def imports_among(paths: Sequence[Path], report: Report) -> dict[Path, lis
 
 
 def _check_spelling(path: Path) -> None:
+    if path.is_symlink() and not path.exists():
+        raise BadInput(f"{path}: the link leads to no file")
     try:
         f"{path.absolute()}{path.resolve()}".encode()
     except UnicodeEncodeError as error:

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import suppress
 
 from lemma_store import events
 from lemma_store.text import printable
@@ -25,7 +26,8 @@ class Progress:
         if self._screen.showing:
             self._screen.say(message)
         else:
-            print(printable(message), file=sys.stderr, flush=True)
+            with suppress(OSError):  # a terminal or pipe that has closed must not cost the run its proofs
+                print(printable(message), file=sys.stderr, flush=True)
 
     def notice(self, event: events.Event) -> None:
         self._screen.notice(event)

@@ -1,10 +1,16 @@
 import os
 import re
+import subprocess
+import sys
 
+import pytest
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
+from lean_project.errors import BadInput
+from lean_project.source import check_writable
 from swarm.api import prove
+from swarm.selection import find_targets
 from swarm.settings import Settings
 
 HOLE = "\0"
@@ -47,3 +53,25 @@ def test_a_path_that_is_not_utf_8_is_refused_by_name(swarm):
     result = swarm("prove", os.fsdecode(b"caf\xe9.lean"))
     assert result.returncode == 2
     assert "the path is not UTF-8" in result.stderr
+
+
+def test_an_output_that_is_not_a_regular_file_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(BadInput, match="not a regular file"):
+        check_writable(tmp_path / "pipe")
+
+
+async def test_links_that_lead_nowhere_are_left_out_of_a_folder_and_refused_by_name(tmp_path):
+    (tmp_path / "File.lean").touch()
+    (tmp_path / "Gone.lean").symlink_to("nowhere")
+    (tmp_path / "Loop.lean").symlink_to("Loop.lean")
+    assert [target.path.name for target in await find_targets([tmp_path], print)] == ["File.lean"]
+    with pytest.raises(BadInput, match="leads to no file"):
+        await find_targets([tmp_path / "Loop.lean"], print)
+
+
+def test_the_proofs_are_written_though_nobody_reads_the_progress(tmp_path):
+    (file := tmp_path / "File.lean").write_text("example : 1 = 1 := sorry")
+    with subprocess.Popen([sys.executable, "-m", "swarm", "prove", file], stderr=subprocess.PIPE) as run:
+        run.stderr.close()
+    assert "sorry" not in file.read_text()
