@@ -10,7 +10,7 @@ import anyio
 
 from lean_project.errors import BadInput
 from lean_project.source import check_writable, write_atomically
-from lemma_store.exchange import export_lines
+from lemma_store.exchange import FORMAT, export_lines
 from lemma_store.library import Library
 from lemma_store.text import printable
 from lemma_store.upkeep import statistics
@@ -18,6 +18,8 @@ from swarm import leandojo
 from swarm.reuse.export import Export, lean_export
 
 DATASET_SOURCE = "Library.lean"
+LEAN_HEADING = f"-- {FORMAT}: an export, which the next one may replace.\n\n"
+HEADING_BYTES = 32
 
 
 def write_export(library: Library, kind: str, output: Path | None) -> None:
@@ -28,10 +30,21 @@ def write_export(library: Library, kind: str, output: Path | None) -> None:
         check_writable(output)
         if library.database.path and output.exists() and output.samefile(library.database.path):
             raise BadInput(f"{output} is the library itself")
+        _check_replaceable(output)
     if kind == "jsonl":
         _write(export_lines(library), output)
     else:
-        _write([_compile(library, output.parent if output else Path.cwd(), trace=False).text.encode()], output)
+        export = _compile(library, output.parent if output else Path.cwd(), trace=False)
+        _write([(LEAN_HEADING + export.text).encode()], output)
+
+
+def _check_replaceable(output: Path) -> None:
+    """`export Mine.lean` reads as if it took the lemmas of that file, which must survive the mistake."""
+    if output.is_file():
+        with output.open("rb") as file:
+            heading = file.read(HEADING_BYTES)
+        if heading and FORMAT.encode() not in heading:
+            raise BadInput(f"{output} exists and is not an earlier export; name a new file for the export")
 
 
 def _write_dataset(library: Library, folder: Path | None) -> None:

@@ -23,6 +23,7 @@ LibraryFile = Annotated[Path | None, Option("--library", metavar="FILE", help="D
 AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
 KEY_SHOWN = 12
 NAMESAKES_SHOWN = 20
+MOST_FOUND = 1000
 
 
 class Format(StrEnum):
@@ -33,12 +34,12 @@ class Format(StrEnum):
 
 @library_app.command()
 def search(
-    query: Annotated[list[str], Argument(metavar="QUERY...", help="Names, words or Lean text.")],
-    limit: Annotated[int, Option(metavar="N", min=1, max=1000)] = 20,
+    query: Annotated[list[str], Argument(metavar="QUERY", help="Names, words or Lean text.")],
+    limit: Annotated[int, Option(metavar="N", min=1, max=MOST_FOUND, help="How many to list.")] = 20,
     as_json: AsJson = False,
     library: LibraryFile = None,
 ) -> None:
-    """Find lemmas by name or by the words and signs in their statements."""
+    """Find lemmas by name, or by words and signs in their statements."""
     with _existing(library) as store:
         found = store.search(_text(" ".join(query)), limit)
     lines = [f"{lemma.key[:KEY_SHOWN]}  {lemma.name} {' '.join(lemma.statement.split())}" for lemma in found]
@@ -47,13 +48,23 @@ def search(
 
 @library_app.command()
 def show(
-    name: Annotated[str, Argument(metavar="NAME_OR_KEY", help="A lemma's name, or the start of its key.")],
+    name: Annotated[
+        str,
+        Argument(metavar="NAME_OR_KEY", help="A lemma's name, with or without its namespace, or the start of its key."),
+    ],
     as_json: AsJson = False,
     library: LibraryFile = None,
 ) -> None:
-    """Print a lemma with its proof, its origin and the helpers that it rests on."""
+    """Print a lemma with its proof, origin and helpers."""
+    from swarm.selection import is_called
+
     with _existing(library) as store:
-        found = store.named(_text(name), NAMESAKES_SHOWN)
+        found = (
+            store.named(_text(name), NAMESAKES_SHOWN)
+            or [lemma for lemma in store.search(_text(name), MOST_FOUND) if is_called(lemma.name, name)][
+                :NAMESAKES_SHOWN
+            ]
+        )
         lemmas = {each.key: each for lemma in found for each in store.closure(lemma.key) or [lemma]}
     if not found:
         raise BadInput(f"no lemma has the name {name} or a key that starts so; try `swarm library search`")
@@ -81,12 +92,12 @@ def stats(as_json: AsJson = False, library: LibraryFile = None) -> None:
 
 @library_app.command()
 def export(
-    output: Annotated[Path | None, Argument(metavar="[FILE]", help="A folder for leandojo. Default: print it.")] = None,
-    output_option: Annotated[Path | None, Option("--output", metavar="FILE", help="The same as FILE.")] = None,
+    output: Annotated[Path | None, Argument(metavar="FILE", help="A folder for leandojo. Default: print it.")] = None,
+    output_option: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="The same as FILE.")] = None,
     kind: Annotated[Format | None, Option("--format", help="Default: lean for a .lean file, else jsonl.")] = None,
     library: LibraryFile = None,
 ) -> None:
-    """Write JSON Lines for a teammate, a Lean file that compiles, or a LeanDojo dataset."""
+    """Write the library as JSON Lines, Lean or a LeanDojo dataset. Only an earlier export is replaced."""
     from swarm.cli.exporting import write_export
 
     output = output or output_option
@@ -122,7 +133,7 @@ def prune(
     failures: Annotated[bool, Option("--failures", help="Forget all failed searches.")] = False,
     library: LibraryFile = None,
 ) -> None:
-    """Drop old entries, but never a lemma that a kept one rests on. With no option, only corrupt rows go."""
+    """Drop old entries. A lemma that a kept one rests on stays. With no option, only corrupt rows go."""
     from lemma_store import upkeep
 
     if unused_days is not None and not unused_days < float("inf"):

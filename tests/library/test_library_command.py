@@ -56,6 +56,22 @@ async def test_a_leandojo_export_has_the_traces_and_bench_reads_it_back(open_boa
     assert (tmp_path / "set" / "Library.lean").read_text("utf-8") == source
 
 
+@pytest.mark.parametrize("name", ["Out.lean", "out.jsonl"])
+def test_an_export_replaces_an_earlier_one_and_no_other_file(swarm, tmp_path, name):
+    assert [swarm("library", "export", name).returncode for _ in range(2)] == [0, 0]
+    (tmp_path / name).write_text("def mine := 1\n")
+    refused = swarm("library", "export", name)
+    assert refused.returncode == 2 and "not an earlier export" in refused.stderr
+    assert (tmp_path / name).read_text() == "def mine := 1\n"
+
+
+def test_show_finds_a_name_without_its_namespace(library, swarm):
+    for key, name in (("a1", "Calc.Expr.size_pos"), ("a2", "Calc.Expr.resize_pos")):
+        library.add(Lemma(key=key, name=name, statement="(e : Expr) : 0 < e.size", script="omega"))
+    shown = swarm("library", "show", "size_pos", "--json", "--library", "library.db")
+    assert [lemma["name"] for lemma in json.loads(shown.stdout)] == ["Calc.Expr.size_pos"]
+
+
 def test_search_and_show_print_a_rows_text_as_text(library, swarm):
     library.add(Lemma(key="abc123", name="Nat.grows", statement="(a : Nat) : a ≤ a + 1", script="omega -- \x1b[2J"))
     assert swarm("library", "search", "≤", "--library", "library.db").stdout.startswith("abc123  Nat.grows (a : Nat)")
