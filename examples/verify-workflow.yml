@@ -17,4 +17,4 @@ jobs:
       - uses: leanprover/lean-action@v1  # installs the toolchain and builds the project
       - run: pipx install "$SWARM_SOURCE"
       - shell: bash
-        run: git diff -z --name-only --diff-filter=M origin/main -- '*.lean' ':!lakefile.lean' | xargs -0 -r -n 1 swarm verify origin/main
+        run: git diff -z --name-only --no-renames --diff-filter=MD origin/main -- '*.lean' ':!lakefile.lean' | xargs -0 -r -n 1 swarm verify origin/main

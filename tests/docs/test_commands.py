@@ -55,7 +55,7 @@ def test_the_commands_work_one_after_another(swarm, tmp_path):
     assert ran >= 18
 
 
-def test_the_ci_job_passes_a_proof_and_fails_a_changed_statement(tmp_path):
+def test_the_ci_job_passes_a_proof_and_fails_a_changed_statement_or_a_moved_file(tmp_path):
     [step] = re.findall(r"run: (git diff .*)", (ROOT / "examples/verify-workflow.yml").read_text())
     assert step in (ROOT / "docs/projects.md").read_text(encoding="utf-8")
     path = tmp_path / "My Theorem.lean"
@@ -65,6 +65,8 @@ def test_the_ci_job_passes_a_proof_and_fails_a_changed_statement(tmp_path):
     path.write_text("theorem t : 1 + 1 = 2 := rfl\n")
     assert shell(step, tmp_path).returncode == 0
     path.write_text("theorem t : 2 = 2 := rfl\n")
+    assert shell(step, tmp_path).returncode != 0
+    assert shell("git checkout -q . && git mv My*.lean Moved.lean", tmp_path).returncode == 0
     assert shell(step, tmp_path).returncode != 0
 
 
