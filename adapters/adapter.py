@@ -65,7 +65,7 @@ class Adapter:
             raise AdapterError(f"{self._prefix}{MANIFEST} is missing")
         table = self.toml(MANIFEST)
         if table.get("format") != FORMAT:
-            found = table.get("format", "missing")
+            found = repr(table["format"]) if "format" in table else "missing"
             raise AdapterError(f"{self._prefix}{MANIFEST}: `format` is {found}, and this version reads only {FORMAT}")
         self.manifest = convert(table, Manifest, self._prefix + MANIFEST)
 

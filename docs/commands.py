@@ -1,5 +1,6 @@
 """Writes docs/commands.md from the command line's own definitions: `python docs/commands.py`."""
 
+import re
 from pathlib import Path
 
 import typer
@@ -17,9 +18,12 @@ Made by `python docs/commands.py` from the text that `--help` prints.
 | 1 | anything less |
 | 2 | bad input |
 | 3 | the environment failed |
+| 130 | a second Ctrl-C |
 
+`swarm --version` prints the version.
 `swarm --install-completion` teaches your shell to complete commands, options and the ids of runs.
 """
+TYPE = re.compile(r" <(list\[str\]|str|path)>")
 
 
 def sections(context, tables):
@@ -38,7 +42,7 @@ def sections(context, tables):
     elif records:
         cells = [[" ".join(text.split()).replace("|", "\\|") for text in record] for record in records]
         yield "| Parameter | Meaning |\n|---|---|\n" + "".join(
-            f"| `{name.split(' <list')[0]}` | {text} |\n" for name, text in cells
+            f"| `{TYPE.sub('', name)}` | {text} |\n" for name, text in cells
         )
 
 

@@ -1,6 +1,7 @@
 """Which files and holes the user asked for."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
@@ -15,6 +16,7 @@ from lean_project.source import Source
 
 # `apply?` may leave a `sorry`. A file with a zero byte is UTF-16, where no word would be seen, and gets its message.
 _SIGNS_OF_WORK = (b"sorry", b"admit", b"stop", b"apply?", b"\0")
+_PLACE = re.compile(r"(.+?):(\d+)(?::\d+)?:?")  # with a column too, as Lean's messages have it
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,12 @@ async def find_targets(paths: Iterable[str | PathLike[str]], report: Report) -> 
     """
     targets: dict[Path, Target] = {}
     for text in (fspath(path) for path in paths):
-        name, _, line = text.rpartition(":")
         if Path(text).is_dir():
             found = [Target(file, is_named=False) for file in await lean_files(Path(text), report)]
             if not found:
                 raise BadInput(f"{text}: the folder has no .lean files")
-        elif name and line.isdecimal() and not Path(text).exists():
-            found = [Target(Path(name), (int(line),))]
+        elif (place := _PLACE.fullmatch(text)) and not Path(text).exists():
+            found = [Target(Path(place[1]), (int(place[2]),))]
         else:
             found = [Target(Path(text))]
         for target in found:
@@ -57,6 +58,8 @@ async def find_targets(paths: Iterable[str | PathLike[str]], report: Report) -> 
             earlier = targets.setdefault(target.path.resolve(), target)
             lines = (*earlier.lines, *target.lines) if earlier.lines and target.lines else ()
             targets[target.path.resolve()] = Target(earlier.path, lines, earlier.is_named or target.is_named)
+    if targets and not any(map(os.path.lexists, targets)):  # a run of nothing would be the one that `resume` takes
+        raise BadInput(f"{', '.join(str(target.path) for target in targets.values())}: no such file")
     order = dict.fromkeys([*await imports_among(list(targets), report), *targets])
     return [targets[path] for path in order]
 

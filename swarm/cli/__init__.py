@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -20,10 +21,32 @@ from swarm.cli.train import train
 from swarm.cli.verify import verify
 
 app = typer.Typer(
-    help="Fill the sorrys of Lean 4 files.", no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"swarm {version('swarm-prover')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _swarm(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Fill the sorrys of Lean 4 files. To begin: swarm prove File.lean --diff"""
+
+
 app.command()(prove)
-app.command("bench", help="Like prove, but edit nothing, and start each file with an empty library.")(prove)
+app.command("bench", help="Score the prover on problems. Each starts with an empty library, and none is edited.")(prove)
 app.command()(resume)
 app.command()(watch)
 app.command()(runs)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="List, inspect, score and deploy adapters.", no_args_is_help=True, rich_markup_mode=None)
 
+VERSIONED = "A name or a folder; NAME@3 is its version 3."
 Which = Annotated[str, typer.Argument(metavar="ADAPTER", help="A name or a folder.")]
 
 
@@ -43,7 +44,7 @@ def _version(reference: str) -> "Adapter":
 
 @app.command("list")
 def list_adapters(json: shared.Json = False) -> None:
-    """The built-in adapters, those in SWARM_HOME/adapters, and those in the current folder."""
+    """List adapters. They are built in, in SWARM_HOME/adapters, or in the current folder."""
     from adapters.adapter import MANIFEST, Adapter
     from adapters.errors import AdapterError
     from swarm.find_adapter import named_adapters
@@ -54,7 +55,8 @@ def list_adapters(json: shared.Json = False) -> None:
         try:
             adapter = Adapter.load(folder)
             origin = adapter.manifest.description if adapter.name == folder.name else f"From {adapter.name}"
-            about = f"{adapter.digest[:8]}  {len(adapter.skills):>2} skills  {origin}"
+            skills = len(adapter.skills)
+            about = f"{adapter.digest[:8]}  {skills:>2} {'skill ' if skills == 1 else 'skills'}  {origin}"
         except AdapterError as error:
             about = f"broken: {error}"
         found.append({"name": name, "folder": str(folder), "about": about})
@@ -63,7 +65,7 @@ def list_adapters(json: shared.Json = False) -> None:
 
 @app.command()
 def log(adapter: Which = "default", json: shared.Json = False) -> None:
-    """Every version, with its parent and the evidence. A star marks the one in use."""
+    """List every version, with its parent and the evidence. A star marks the one in use."""
     from adapters.history import History
     from swarm.find_adapter import adapter_folder, find_adapter
 
@@ -74,7 +76,7 @@ def log(adapter: Which = "default", json: shared.Json = False) -> None:
         notes = [note for note in history.notes if note.version == version.number]
         parent = f" (from v{version.parent})" if version.parent else ""
         lines.append(f"{'*' if version.number == current else ' '} v{version.number}{parent} {version.title}")
-        lines += [f"      {note.status}: {note.evidence}" for note in notes]
+        lines += [f"      {note.status}: {note.evidence}" for note in notes] or ["      not judged"]
         facts = {name: getattr(version, name) for name in ("number", "digest", "parent", "title")}
         versions.append({**facts, "notes": notes})
     if current is None:
@@ -84,10 +86,10 @@ def log(adapter: Which = "default", json: shared.Json = False) -> None:
 
 @app.command()
 def diff(
-    first: Annotated[str, typer.Argument(metavar="ADAPTER[@N]")],
-    second: Annotated[str | None, typer.Argument(metavar="[ADAPTER[@N]]")] = None,
+    first: Annotated[str, typer.Argument(metavar="ADAPTER", help=VERSIONED)],
+    second: Annotated[str | None, typer.Argument(metavar="OTHER", help="The same.")] = None,
 ) -> None:
-    """From one adapter or version to another. With one, from what it replaced."""
+    """Show how two adapters or versions differ. With one, show what it changed."""
     from adapters import history
     from swarm.find_adapter import adapter_folder
 
@@ -102,7 +104,8 @@ def diff(
 
 @app.command()
 def rollback(
-    adapter: Which, version: Annotated[str | None, typer.Argument(help="By default, the one in use before.")] = None
+    adapter: Which,
+    version: Annotated[str | None, typer.Argument(metavar="VERSION", help="By default, the one in use before.")] = None,
 ) -> None:
     """Put an earlier version back. No version is lost, hand edits included."""
     from adapters.history import restore
@@ -171,8 +174,10 @@ def evaluate(
 
 @app.command()
 def deploy(
-    adapter: Annotated[str, typer.Argument(metavar="ADAPTER[@N]")] = "default",
-    workspace: Annotated[Path | None, typer.Argument(help="By default, the current folder.")] = None,
+    adapter: Annotated[str, typer.Argument(metavar="ADAPTER", help=VERSIONED)] = "default",
+    workspace: Annotated[
+        Path | None, typer.Argument(metavar="WORKSPACE", help="By default, the current folder.")
+    ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Remove what was deployed.")] = False,
 ) -> None:
     """Write an adapter into a workspace, for stock Codex."""
@@ -188,4 +193,5 @@ def deploy(
         return
     server = [sys.executable, "-P", "-m", "swarm", "mcp", str(folder), "--adapter", str(folder / deployment.COPY)]
     written = deployment.deploy(_version(adapter), folder, server)
-    typer.echo(printable("\n".join([*written, f"Deployed in {folder}. Codex starts the tools once you trust it."])))
+    done = f"Deployed the adapter `{adapter}` in {folder}. Codex starts the tools once you trust the folder."
+    typer.echo(printable("\n".join([*written, done])))

@@ -14,7 +14,7 @@ def dataset(
     runs: Annotated[list[str] | None, typer.Argument(metavar="RUN", help="The latest if left out.")] = None,
     characters: Annotated[int, typer.Option(metavar="N", min=1, help="Of each goal.")] = 600,
 ) -> None:
-    """Export the proofs of runs as supervised and preference data, in trl's formats."""
+    """Export the proofs of runs as training data. It is supervised and preference data, in trl's formats."""
     import msgspec
 
     from adapters.records import replace_file

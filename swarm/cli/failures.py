@@ -16,6 +16,8 @@ def exit_status(error: BaseException) -> int | None:
     """Print the cause and give the status, or None when the error is a bug of ours."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    if isinstance(error, UnicodeEncodeError) and sys.getfilesystemencoding() != "utf-8":
+        error = EnvironmentFailure(f"your locale cannot spell {error.object!a}; set LC_ALL=C.UTF-8")
     statuses: dict[type[Exception], int] = {
         BadInput: BAD_INPUT,
         NoSuchRun: BAD_INPUT,

@@ -12,7 +12,7 @@ from swarm.settings import MOST_WORKERS
 
 def prove(
     context: typer.Context,
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="A file, File.lean:LINE or a folder.")],
+    paths: Annotated[list[str], Argument(metavar="PATH", help="A file, File.lean:LINE or a folder.")],
     theorems: Annotated[
         list[str] | None, Option("--theorem", metavar="NAME", help="Only this declaration. Repeatable.")
     ] = None,
@@ -24,7 +24,9 @@ def prove(
     ] = None,
     workers: options.Workers = None,
     ray: options.Ray = None,
-    output: Annotated[str | None, Option(metavar="FILE", help="Write the result here, not in place.")] = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="FILE", help="Write the result here, not in place.")
+    ] = None,
     diff: Annotated[bool, Option("--diff", help="Print a patch and write nothing.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON document.")] = False,
     library: options.Library = None,
@@ -45,12 +47,14 @@ def prove(
         list[str] | None, Option("--role", metavar="ROLE=MODEL", help="Another model for a role.")
     ] = None,
     codex: Annotated[bool, Option("--codex", help="The agents are Codex.")] = False,
-    agents: Annotated[int | None, Option(metavar="N", min=1, max=MOST_WORKERS, help="At most. Default: 4.")] = None,
+    agents: Annotated[
+        int | None, Option(metavar="N", min=1, max=MOST_WORKERS, help="The most at once. Default: 4.")
+    ] = None,
     hints: options.Hints = None,
     max_cost: Annotated[float | None, Option(metavar="USD", min=0, help="For the whole run. Default: 5.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", min=0, help="For the whole run.")] = None,
     price: Annotated[str | None, Option(metavar="INPUT,OUTPUT", help="Dollars for a million tokens.")] = None,
-    compare: Annotated[bool, Option("--compare", help="bench: one agent, best of N and the swarm.")] = False,
+    compare: Annotated[bool, Option("--compare", help="For bench: one agent, best of N and the swarm.")] = False,
     search_services: options.SearchServices = None,
     checkout: Annotated[
         str | None, Option(metavar="DIR", help="For bench: PATH is a split of a LeanDojo dataset about DIR.")
@@ -61,11 +65,17 @@ def prove(
 
     is_bench = context.info_name == "bench"
     settings = options.settings_of(paths, context.params, is_bench=is_bench)
+    idle = [flag for flag, value in (("--agents", agents), ("--hint", hints), ("--search", search_services)) if value]
+    if idle and not settings.has_agents:
+        typer.echo(f"No agent will run, so {' and '.join(idle)} will do nothing; give --model or --codex", err=True)
+    # An adapter may bring a policy, which then does the proving.
+    if no_symbolic and not (settings.has_agents or adapter or settings.policy not in (None, "off")):
+        typer.echo("With --no-symbolic and no --model or --codex, only you can prove, from the live screen", err=True)
     if compare:
         if not is_bench:
             raise BadInput("--compare is an option of `swarm bench`")
         from swarm.cli.compare import run_comparison
 
         raise typer.Exit(run_comparison(paths, settings, as_json=as_json))
-    presentation = Presentation(is_bench=is_bench, as_json=as_json, diff=diff, tui=not no_tui)
+    presentation = Presentation(is_bench=is_bench, as_json=as_json, diff=diff, tui=not no_tui, is_repair=repair)
     raise typer.Exit(run_command(paths, settings, presentation, list_only=list_only))

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -30,6 +31,7 @@ class Presentation:
     as_json: bool = False
     diff: bool = False
     tui: bool = True
+    is_repair: bool = False
 
 
 def run_command(paths: list[str], settings: Settings, presentation: Presentation, *, list_only: bool) -> int:
@@ -45,13 +47,17 @@ def run_command(paths: list[str], settings: Settings, presentation: Presentation
 
 
 def present(work: Work, presentation: Presentation) -> int:
+    started = time.monotonic()
     with LiveScreen(wanted=presentation.tui) as screen:
         progress = Progress(screen, is_brief=presentation.is_bench)
         result = anyio.run(_until_interrupted, work, Observer(progress.say, screen.attach, progress.notice))
     if result is None:
         print("swarm: interrupted; `swarm resume` goes on with every lemma that was proved", file=sys.stderr)
         return ABORTED
-    _print(result, presentation, list_only=False)
+    _print(result, presentation, seconds=time.monotonic() - started)
+    if not presentation.as_json and (advice := _advice(result, presentation)):
+        sys.stdout.flush()
+        print(advice, file=sys.stderr)
     return result.exit_status
 
 
@@ -73,7 +79,15 @@ async def _until_interrupted(work: Work, observer: Observer) -> RunResult | None
     return None
 
 
-def _print(result: RunResult, presentation: Presentation, list_only: bool) -> None:
+def _advice(result: RunResult, presentation: Presentation) -> str | None:
+    if result.stopped:
+        return f"Stopped early. `swarm resume {result.run}` goes on, also with any file that was not reached."
+    if not presentation.is_repair and any(file.errors and not file.failure for file in result.files):
+        return "Lean reports errors outside the holes. `--repair` mends those that are in proofs."
+    return None
+
+
+def _print(result: RunResult, presentation: Presentation, *, list_only: bool = False, seconds: float = 0) -> None:
     for file in result.files:
         for error in file.errors:
             print(f"swarm: {printable(error)}" if file.failure else printable(error), file=sys.stderr)
@@ -82,7 +96,7 @@ def _print(result: RunResult, presentation: Presentation, list_only: bool) -> No
         return
     # A patch on standard output must be nothing but the patch, byte for byte, unless a person is reading it.
     stream = sys.stderr if presentation.diff else sys.stdout
-    words = Summary(Ink.for_stream(stream))
+    words = Summary(Ink.for_stream(stream), seconds, shows_proofs=not presentation.diff)
     for line in (words.listing if list_only else words.table if presentation.is_bench else words.report)(result):
         print(line, file=stream)
     if presentation.diff:

@@ -19,7 +19,9 @@ def _runs_beginning(incomplete: str) -> list[str]:
 
 Run = Annotated[
     str | None,
-    typer.Argument(help="A run's id, or either end of it. The latest if left out.", autocompletion=_runs_beginning),
+    typer.Argument(
+        metavar="RUN", help="A run's id, or either end of it. The latest if left out.", autocompletion=_runs_beginning
+    ),
 ]
 
 
@@ -29,7 +31,7 @@ class Format(StrEnum):
     mermaid = "mermaid"
 
 
-FORMAT_OF_SUFFIX = {".dot": Format.dot, ".gv": Format.dot, ".mmd": Format.mermaid, ".mermaid": Format.mermaid}
+SUFFIXES = {Format.html: ("", ".html", ".htm"), Format.dot: (".dot", ".gv"), Format.mermaid: (".mmd", ".mermaid")}
 
 
 def runs(
@@ -82,7 +84,7 @@ def report(
     format: Annotated[Format | None, typer.Option(help="The page, or the graph alone.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Draw every route, not only the best.")] = False,
 ) -> None:
-    """Write a run as one self-contained HTML page, or its graph as DOT or Mermaid."""
+    """Write a run as an HTML page, or its graph as DOT or Mermaid."""
     from tui.report.diagrams import dot, mermaid
     from tui.report.page import page
 
@@ -90,7 +92,10 @@ def report(
         raise BadInput(f"cannot write {output}: {'it is a folder' if output.is_dir() else 'its folder does not exist'}")
     if output and output.suffix == ".lean":
         raise BadInput(f"{output} would be a Lean file; name the report .html, .dot or .mmd")
-    format = format or FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", Format.html)
+    suffix = output.suffix.lower() if output else ""
+    format = format or next((kind for kind, suffixes in SUFFIXES.items() if suffix in suffixes), None)
+    if format is None:
+        raise BadInput(f"a report cannot be {suffix}; name it .html, .dot or .mmd, or give --format")
     with Journal.open(runs_folder(), run) as journal:
         text = {Format.html: page, Format.dot: dot, Format.mermaid: mermaid}[format](journal, everything)
     if output is None and format is Format.html and sys.stdout.isatty():

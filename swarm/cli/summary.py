@@ -18,6 +18,8 @@ STEPS_SHOWN = 6
 @dataclass(frozen=True)
 class Summary:
     ink: Ink
+    seconds: float = 0  # by the clock; the files' own times overlap
+    shows_proofs: bool = True
 
     def report(self, result: RunResult) -> Iterator[str]:
         for file in result.files:
@@ -65,15 +67,17 @@ class Summary:
         ink = self.ink
         if reason := goal.reason:
             yield ink(reason[:1].upper() + reason[1:] if reason.startswith(("it", "the ")) else reason)
-        yield from (f"{ink.code(helper)}\n" for helper in goal.helpers)
-        if goal.proof:
-            yield ink.code(goal.proof)
+        if self.shows_proofs:
+            yield from (f"{ink.code(helper)}\n" for helper in goal.helpers)
+            if goal.proof:
+                yield ink.code(goal.proof)
         if goal.counterexample is not None:
             yield f"Counterexample: {ink(goal.counterexample, 'red')}"
         for text in goal.remaining:
             yield f"Stuck at:\n{indent(ink.code(text), '  ')}"
-        for lemma in goal.missing_lemmas:
-            yield f"Would help, and passed its tests:\n{indent(ink.code(lemma), '  ')}"
+        if goal.missing_lemmas:
+            yield "Lemmas that would help, tested but not proved:"
+            yield from (indent(ink.code(lemma), "  ") for lemma in goal.missing_lemmas)
         if goal.status == "open" and goal.tried:
             steps = ", ".join(f"{step} ({count})" for step, count in list(goal.tried.items())[:STEPS_SHOWN] if step)
             yield ink(f"Tried {sum(goal.tried.values())} times, mostly: {steps}", dim=True)
@@ -84,6 +88,5 @@ class Summary:
             others = "".join(
                 f", {counts[status]} {status}" for status in ("conditional", "refuted", "open") if counts[status]
             )
-            seconds = sum(file.seconds for file in result.files)
             tally = self.ink(f"{counts['proved']} of {counts.total()} proved{others}", bold=True)
-            yield f"{tally} in {seconds:.1f} s {self.ink(f'(run {result.run})', dim=True)}"
+            yield f"{tally} in {self.seconds:.1f} s {self.ink(f'(run {result.run})', dim=True)}"

@@ -17,7 +17,7 @@ DEFAULT_MINUTES = 30
 def train(
     paths: shared.Paths,
     out: Annotated[str, typer.Option(metavar="DIR", help="The resulting adapter. Repeat the command to resume.")],
-    method: Annotated[str | None, typer.Option(metavar="NAME", help="See docs/methods.md. [default: gsqd]")] = None,
+    method: Annotated[str | None, typer.Option(metavar="NAME", help="How to search. Default: gsqd.")] = None,
     adapter: Annotated[str | None, typer.Option(metavar="NAME_OR_DIR", help="Where to start.")] = None,
     validation: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Tasks for the gate.")] = None,
     test: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Tasks to score once, at the end.")] = None,
@@ -30,7 +30,9 @@ def train(
     ray: Ray = None,
     heartbeats: shared.Heartbeats = shared.GOAL_HEARTBEATS,
     timeout: shared.Timeout = None,
-    max_minutes: Annotated[float | None, typer.Option(metavar="N", min=0, help="[default: 30, if no other]")] = None,
+    max_minutes: Annotated[
+        float | None, typer.Option(metavar="N", min=0, help="Default: 30, if no other limit.")
+    ] = None,
     max_rollouts: Annotated[int | None, typer.Option(metavar="N", min=0, help="Attempts at tasks, in all.")] = None,
     max_heartbeats: Annotated[int | None, typer.Option(metavar="N", min=0, help="Lean's work, in all.")] = None,
     max_tokens: shared.MaxTokens = None,
@@ -51,7 +53,7 @@ def train(
     seeds: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Trainings of each method compared.")] = 3,
     json: shared.Json = False,
 ) -> None:
-    """Train an adapter on problems, and keep the result only if it is measurably better."""
+    """Train an adapter on problems. The result is kept only if it is measurably better."""
     import anyio
     import msgspec
 

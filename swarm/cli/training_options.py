@@ -15,7 +15,7 @@ class Scoring(StrEnum):
     exact = "exact"
 
 
-Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Lean files or folders, or tables of questions.")]
+Paths = Annotated[list[str], typer.Argument(metavar="PATH", help="Lean files or folders, or tables of questions.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed repeats a keyless run exactly.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", min=1, max=256, help="Tasks at once. [default: the cores]")]
 Heartbeats = Annotated[int, typer.Option(metavar="N", min=1, help="Lean's work allowed for each goal.")]

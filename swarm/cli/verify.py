@@ -12,9 +12,13 @@ PROBLEMS_SHOWN = 20
 
 
 def verify(
-    original: Annotated[str, typer.Argument(help="The file with the statements, or a git revision of SOLUTION.")],
-    solution: Annotated[Path, typer.Argument(help="The file with the proofs.")],
-    allow_axiom: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Accept this axiom too.")] = None,
+    original: Annotated[
+        str, typer.Argument(metavar="ORIGINAL", help="The file with the statements, or a git revision of SOLUTION.")
+    ],
+    solution: Annotated[Path, typer.Argument(metavar="SOLUTION", help="The file with the proofs.")],
+    allow_axiom: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Accept this axiom too. Repeatable.")
+    ] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="Reject after this long.")] = 600,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
 ) -> None:

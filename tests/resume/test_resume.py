@@ -200,3 +200,12 @@ def test_what_cannot_be_resumed_is_named(swarm, private_home):
         journal.append(events.RunStarted("bench", [], '{"checkout": "."}', ".", 1, time=1))
     with pytest.raises(BadInput, match="is of a dataset"):
         api.resume("dataset")
+
+
+def test_a_run_of_a_cluster_can_go_on_without_it(swarm, write, private_home, tmp_path):
+    write("Easy.lean", EASY)
+    with Journal.create(private_home / "runs") as begun:
+        begun.append(events.RunStarted("prove", ["Easy.lean"], '{"ray": "local", "workers": 1}', str(tmp_path), 0))
+        begun.append(events.RunFinished("failed"))
+    done = swarm("resume", "--ray", "off")
+    assert done.returncode == 0 and "Ray" not in done.stderr
