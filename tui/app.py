@@ -1,21 +1,21 @@
 """The Textual app: shows the screen that suits the run."""
 
 import asyncio
-import gc
 import signal
-import sys
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
+from textual.events import Event, InputEvent
 from textual.screen import Screen
 
 from lemma_store import events
 from lemma_store.database import StoreError
 from lemma_store.journal import Journal
 from tui import palette
+from tui.collector import Collector
 from tui.feed import Feed
 from tui.screens.base import TICK_SECONDS, RunScreen
 from tui.screens.bench import BenchScreen
@@ -23,8 +23,6 @@ from tui.screens.dialogs import Keys
 from tui.screens.proving import ProvingScreen
 from tui.screens.training import TrainingScreen
 
-YOUNG_OBJECTS = 50_000  # At Python's default, full collections of a large graph hold up key presses.
-SWITCH_SECONDS = 0.0005  # A key press passes between three threads, and waits this long each time for a layout.
 SCREENS: dict[str, type[RunScreen]] = {"bench": BenchScreen, "train": TrainingScreen}
 
 
@@ -44,6 +42,7 @@ class SwarmApp(App[None]):
         self.attached = attached
         self.interrupted = False
         self.failure: StoreError | None = None
+        self._collector: Collector | None = None
         self.animation_level = "none"
         self.ansi_theme_dark, self.ansi_theme_light = palette.DARK, palette.LIGHT
 
@@ -53,8 +52,7 @@ class SwarmApp(App[None]):
 
     def on_load(self) -> None:
         if not self.is_headless:
-            gc.set_threshold(YOUNG_OBJECTS)
-            sys.setswitchinterval(SWITCH_SECONDS)
+            self._collector = Collector(self)
             # The default handlers would leave the terminal raw and on its other screen.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
             asyncio.get_running_loop().add_signal_handler(signal.SIGINT, self.exit)
@@ -62,6 +60,11 @@ class SwarmApp(App[None]):
     def on_mount(self) -> None:
         if self.attached:
             self.set_interval(TICK_SECONDS, self._leave_with_the_run)
+
+    async def on_event(self, event: Event) -> None:
+        if self._collector and isinstance(event, InputEvent):
+            self._collector.hold_off()
+        await super().on_event(event)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for owner, binding, enabled, tooltip in screen.active_bindings.values():

@@ -1,8 +1,10 @@
 """The lemma graph as a watcher knows it. Times are seconds on the run's clock."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
+
+import msgspec
 
 from lemma_store import events
 from tui.words import one_line
@@ -17,7 +19,18 @@ STEP_DISCOUNT = 0.9
 LEMMA_PROMISE = 0.5  # A lemma that nobody has refuted is likely to be provable.
 
 
-@dataclass(eq=False, slots=True)
+class Attempt(msgspec.Struct, gc=False):
+    """What is shown of the event. A run has too many for the garbage collector to visit between key presses."""
+
+    by: str
+    tactic: str
+    outcome: events.Outcome
+    seconds: float
+    error: str
+
+
+# With a repr, the traceback of a crash would follow every path through the graph and never end.
+@dataclass(eq=False, slots=True, repr=False)
 class Node:
     added: events.NodeAdded
     born: float
@@ -25,7 +38,7 @@ class Node:
     routes: list["Route"] = field(default_factory=list)
     used_by: list["Route"] = field(default_factory=list)
     claims: dict[str, str] = field(default_factory=dict)
-    attempts: deque[events.Attempted] = field(default_factory=lambda: deque(maxlen=ATTEMPTS_KEPT))
+    attempts: tuple[Attempt, ...] = ()
     attempt_count: int = 0
     last_attempt: float = 0.0
     ended: float | None = None
@@ -118,11 +131,13 @@ class Node:
 
     def ranked_routes(self) -> list["Route"]:
         """The winner first, then the living by promise, then the dead."""
+        if len(self.routes) == 1:
+            return self.routes
         winner = self.winner
         return sorted(self.routes, key=lambda route: (route is not winner, route.dead, -route.promise()))
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Route:
     added: events.RouteAdded
     parent: Node
@@ -172,7 +187,8 @@ class Graph:
     def apply(self, event: events.Event, now: float) -> None:
         match event:
             case events.Attempted() if node := self.node(event.node):
-                node.attempts.append(event)
+                attempt = Attempt(event.by, event.tactic, event.outcome, event.seconds, event.error)
+                node.attempts = (*node.attempts, attempt)[-ATTEMPTS_KEPT:]
                 node.attempt_count += 1
                 node.last_attempt = now
             case events.FileOpened():

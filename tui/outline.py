@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+import msgspec
+
 from tui.graph import DEEPEST, Graph, Node, Route
 from tui.words import count, short_path
 
@@ -22,15 +24,16 @@ MANY_HOLES = 16  # With more that are open, those are folded too.
 LEMMAS_SHOWN = 12
 
 
-@dataclass(eq=False, slots=True)
-class Branch:
+class Branch(msgspec.Struct, eq=False, gc=False):
+    """In no cycle, so kept from the garbage collector: each large outline would set off a full collection."""
+
     key: Key
     node: Node | None = None  # For a route or the line of other routes: their parent.
     route: Route | None = None
     label: str = ""
     foldable: bool = False
     repeated: bool = False
-    children: list["Branch"] = field(default_factory=list)
+    children: tuple["Branch", ...] = ()
 
     @property
     def kind(self) -> Kind:
@@ -54,7 +57,10 @@ class View:
 
 
 def outline(graph: Graph, view: View) -> list[Branch]:
-    return _Builder(graph, view).roots()
+    outliner = Outliner(graph, view)
+    for _ in outliner.steps():
+        pass
+    return outliner.roots
 
 
 def path_to(node: Node) -> list[Node | Route]:
@@ -67,24 +73,39 @@ def path_to(node: Node) -> list[Node | Route]:
     return path[::-1]
 
 
-class _Builder:
+class Outliner:
+    """Builds `roots` a node at a time, so that a screen can answer keys in between."""
+
     def __init__(self, graph: Graph, view: View) -> None:
         self.view = view
         self.holes = [node for node in graph.holes if view.file in (None, node.added.file)]
         self.lemmas = [node for node in graph.lemmas if view.file in (None, node.added.file)]
+        self.roots: list[Branch] = []
         self.shown: set[Node] = set()
+        self._buds: list[tuple[Branch, Node, int]] = []  # Placed, with their depths, but not yet grown.
         unsettled = sum(hole.status == "open" for hole in self.holes)
         self.open_depth = OPEN_DEPTH if unsettled <= FEW_HOLES or view.unfold_holes else int(unsettled <= MANY_HOLES)
 
-    def roots(self) -> list[Branch]:
+    def steps(self) -> Iterator[None]:
         files: dict[str, list[Node]] = {}
         for hole in self.holes:
             files.setdefault(hole.added.file, []).append(hole)
         if len(files) > 1:
-            roots = [self._file(path, holes) for path, holes in files.items()]
+            self.roots += [self._file(path, holes) for path, holes in files.items()]
         else:
-            roots = [self._node(hole, None, 0) for hole in self.holes]
-        return roots + self._free_lemmas()
+            self.roots += [self._node(hole, None, 0) for hole in self.holes]
+        yield from self._grow_buds()
+        self.roots += self._free_lemmas()
+        yield from self._grow_buds()
+
+    def _grow_buds(self) -> Iterator[None]:
+        """From top to bottom, so that a shared node is unfolded where it first appears."""
+        waiting: list[tuple[Branch, Node, int]] = []
+        while self._buds or waiting:
+            waiting += reversed(self._buds)
+            self._buds.clear()
+            self._grow(*waiting.pop())
+            yield
 
     def _unfolded(self, branch: Branch, by_default: bool) -> bool:
         branch.foldable = True
@@ -94,35 +115,39 @@ class _Builder:
         label = f"{short_path(path)}  {sum(hole.done for hole in holes)}/{len(holes)} proved"
         branch = Branch(("file", path, None), label=label)
         if self._unfolded(branch, True):
-            branch.children = [self._node(hole, None, 0) for hole in holes]
+            branch.children = tuple(self._node(hole, None, 0) for hole in holes)
         return branch
 
     def _node(self, node: Node, under: Route | None, depth: int) -> Branch:
         branch = Branch(("node", node.id, under.id if under else None), node)
-        pinned = any(route in self.view.pinned for route in node.routes)
+        self._buds.append((branch, node, depth))
+        return branch
+
+    def _grow(self, branch: Branch, node: Node, depth: int) -> None:
         branch.repeated = node in self.shown
         self.shown.add(node)
-        winner = node.winner
+        if not node.routes:
+            return
+        pinned, winner = not self.view.pinned.isdisjoint(node.routes), node.winner
         routes = [route for route in node.ranked_routes() if route.children or not route.won]
         if not routes or depth >= DEEPEST:
-            return branch
+            return
         if branch.repeated:
             branch.foldable = True
             unfolded = self.view.unfolded.get(branch.key, False)
-        elif under is None and node.added.kind == "lemma":
+        elif depth == 0 and node.added.kind == "lemma":
             unfolded = self._unfolded(branch, pinned)
-        elif under is None and node.ended is not None and len(self.holes) > FEW_HOLES:
+        elif depth == 0 and node.ended is not None and len(self.holes) > FEW_HOLES:
             unfolded = self._unfolded(branch, pinned or self.view.unfold_holes)
         else:
             worth_it = bool(winner and winner.children) or (node.status == "open" and depth < self.open_depth)
             unfolded = self._unfolded(branch, pinned or worth_it)
         if unfolded:
             branch.children = self._routes(node, routes, depth)
-        return branch
 
-    def _routes(self, node: Node, routes: list[Route], depth: int) -> list[Branch]:
+    def _routes(self, node: Node, routes: list[Route], depth: int) -> tuple[Branch, ...]:
         if self.view.everything:
-            return [self._route(route, depth, True) for route in routes]
+            return tuple(self._route(route, depth, True) for route in routes)
         if node.status == "open":
             chosen = [route for route in routes[: ROUTES_SHOWN[min(depth, len(ROUTES_SHOWN) - 1)]] if not route.dead]
         else:
@@ -141,15 +166,15 @@ class _Builder:
             others.label = count(len(rest), "dead route" if dead == len(rest) else "other route")
             others.label += f", {dead} dead" if 0 < dead < len(rest) else ""
             if others_unfolded:
-                others.children = [self._route(route, depth, False) for route in rest]
+                others.children = tuple(self._route(route, depth, False) for route in rest)
             branches.append(others)
-        return branches
+        return tuple(branches)
 
     def _route(self, route: Route, depth: int, best: bool) -> Branch:
         branch = Branch(("route", route.id, None), route.parent, route)
         leads_to_pin = route in self.view.pinned and not self.view.pinned.isdisjoint(route.children)
         if route.children and self._unfolded(branch, best or leads_to_pin):
-            branch.children = [self._node(child, route, depth + 1) for child in route.children]
+            branch.children = tuple(self._node(child, route, depth + 1) for child in route.children)
         return branch
 
     def _free_lemmas(self) -> list[Branch]:
@@ -168,10 +193,10 @@ class _Builder:
                 for place, node in enumerate(free)
                 if (place < LEMMAS_SHOWN and node.status != "dropped") or (node in self.view.pinned and not all_shown)
             ]
-            group.children = [self._node(node, None, 0) for node in chosen]
+            group.children = tuple(self._node(node, None, 0) for node in chosen)
             if len(chosen) < len(free):
                 rest.label = count(len(free) - len(chosen), "more lemma")
                 if all_shown:
-                    rest.children = [self._node(node, None, 0) for node in free if node not in chosen]
-                group.children.append(rest)
+                    rest.children = tuple(self._node(node, None, 0) for node in free if node not in chosen)
+                group.children += (rest,)
         return [group]

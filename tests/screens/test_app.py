@@ -1,4 +1,4 @@
-import threading
+import math
 
 import pytest
 
@@ -115,23 +115,54 @@ async def test_the_cursor_follows_the_work_until_the_reader_takes_it(watch, fold
         assert "▌✓ goal59" in watcher.text
 
 
-async def test_keys_work_while_a_large_outline_is_laid_out(watch, folder, monkeypatch):
-    story, may_finish, outline = stories.search(folder, live=True), threading.Event(), graph_view.outline
+async def begin_a_layout_that_stands_still(watcher, story, monkeypatch):
+    monkeypatch.setattr(graph_view, "CHEAP_LAYOUT_SECONDS", -1)
+    monkeypatch.setattr(graph_view, "LAYOUT_SHARE", math.inf)
+    monkeypatch.setattr(graph_view, "STEPS_A_SLICE", 0)
+    story.node("True", "hole", "latecomer")
+    watcher.app.screen.update()
+    assert watcher.app.workers
+
+
+async def test_keys_and_news_show_while_a_large_outline_is_laid_out(watch, folder, monkeypatch):
+    story = stories.search(folder, live=True)
     async with watch(story) as watcher:
         view = watcher.app.screen.graph
-        monkeypatch.setattr(graph_view, "CHEAP_LAYOUT_SECONDS", -1)
-        monkeypatch.setattr(graph_view, "outline", lambda *given: may_finish.wait(300) and outline(*given))
-        story.journal.append(e.NodeAdded(9999, view.graph.holes[0].added.file, "hole", "", "latecomer", "", "⊢ True"))
-        story.journal.flush()
-        while not view.is_laying_out:
-            await watcher.pilot.pause(0.05)
+        await begin_a_layout_that_stands_still(watcher, story, monkeypatch)
         before = view.cursor
+        story.tell(e.Notice("meanwhile"))
+        watcher.app.screen.update()
         await watcher.pilot.press("down")
-        assert view.cursor == before + 1 and view.is_laying_out
+        assert view.cursor == before + 1
+        assert "meanwhile" in watcher.text and "latecomer" not in watcher.text
         selected = view.selected.key
-        may_finish.set()
+        monkeypatch.setattr(graph_view, "STEPS_A_SLICE", 3)
         await watcher.settle()
-        assert view.selected.key == selected and ("node", 9999, None) in [row.branch.key for row in view.rows]
+        assert view.selected.key == selected and "latecomer" in watcher.text
+
+
+async def test_a_fold_supersedes_the_layout_under_way(watch, folder, monkeypatch):
+    story = stories.search(folder, live=True)
+    async with watch(story) as watcher:
+        await begin_a_layout_that_stands_still(watcher, story, monkeypatch)
+        await watcher.press("enter")
+        assert not watcher.app.screen.graph.selected.children and "latecomer" in watcher.text
+
+
+async def test_a_longer_outline_moves_the_scroll_bar_and_repaints_no_line(watch, folder, monkeypatch):
+    story = stories.Story(folder, live=True)
+    for number in range(50):
+        story.node(f"p {number}", "hole", f"goal{number}")
+    story.tell(e.FileFinished(story.file, 1.0))  # which stops the ages
+    async with watch(story) as watcher:
+        await watcher.press("down")
+        view, painted = watcher.app.screen.graph, []
+        render_line = view.render_line
+        monkeypatch.setattr(view, "render_line", lambda y: painted.append(y) or render_line(y))
+        story.node("p", "hole", "latecomer")
+        await watcher.settle()
+        assert view.vertical_scrollbar.window_virtual_size == 51
+        assert painted == []
 
 
 async def test_a_click_selects_and_a_second_one_folds(watch, folder):

@@ -83,3 +83,16 @@ def test_any_graph_even_with_cycles_fits_its_width_and_hides_no_lemma_from_searc
     for node in state.graph.nodes.values():
         rows = flatten(outline(state.graph, View(pinned=set(path_to(node)))))
         assert any(row.branch.key[:2] == ("node", node.id) for row in rows)
+
+
+def test_a_shared_node_is_unfolded_where_it_first_appears_though_it_is_shallower_further_down(folder):
+    story = stories.Story(folder)
+    goal, case, shared = story.node("g", "hole", "g"), story.node("case"), story.node("shared")
+    story.route(goal, "constructor", case, shared)
+    story.route(case, "apply h", shared)
+    story.route(shared, "simp", story.node("rest"))
+    rows = flatten(outline(state_of(story).graph, View(everything=True)))
+    assert [(row.guide, row.branch.repeated) for row in rows if row.branch.key[:2] == ("node", shared)] == [
+        ("  │   └ ", False),
+        ("  └ ", True),
+    ]

@@ -59,10 +59,6 @@ class ProvingScreen(RunScreen):
         with Container(id="panels"):
             yield from (self.graph, self.detail, self.agents, self.channels)
 
-    def update(self) -> None:
-        if not self.graph.is_laying_out:
-            super().update()
-
     def draw(self) -> None:
         state = self.feed.state
         self._share_height()

@@ -49,7 +49,7 @@ class Channels(Lines):
         self.show(self._messages)
 
     def line(self, index: int) -> Text:
-        return self._lines[index] if index < len(self._lines) else Text()
+        return self._lines[index]
 
     def _wrap(self, message: Message) -> list[Text]:
         stamp, channel = f" {duration(message.at):>6} ", f"#{one_line(message.channel, 16)} "

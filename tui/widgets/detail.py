@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from rich.text import Text
+from textual.content import Content
+from textual.geometry import Region
 
 from tui.graph import Node, Route
 from tui.outline import Branch
@@ -35,18 +37,23 @@ class Detail(Lines, can_focus=True):
         if (subject := branch and branch.key) != self._subject:
             self.scroll_home(animate=False, immediate=True)
         self._subject, self._facts = subject, facts
-        self.border_title = "Route" if route else f"{TITLES[node.added.kind]} · node {node.id}" if node else "Symbols"
+        self._retitle("Route" if route else f"{TITLES[node.added.kind]} · node {node.id}" if node else "Symbols")
         parts = describe_route(route) if route else describe_node(node) if node else [legend()]
         self._text = Text("\n").join(parts)
         self.on_resize()
 
     def on_resize(self) -> None:
-        width = self.size.width - 1  # with room for a scroll bar
+        width = self.size.width - 1  # less the scroll bar
         self._lines = list(self._text.wrap(self.app.console, width)) if width > 0 else []
         self.redraw(len(self._lines))
 
     def line(self, index: int) -> Text:
-        return self._lines[index] if index < len(self._lines) else Text()
+        return self._lines[index]
+
+    def _retitle(self, title: str) -> None:
+        """Setting `border_title` would repaint the whole panel at each move of the cursor."""
+        self._border_title = Content(title)
+        self.refresh(Region(0, 0, self.outer_size.width, 1).translate(-self.content_offset))
 
 
 def _heading(title: str) -> Text:

@@ -1,8 +1,10 @@
 """The lemma graph as an outline with a cursor."""
 
 import asyncio
+import math
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import islice
 from typing import ClassVar
 
 from rich.style import Style
@@ -13,29 +15,39 @@ from textual.geometry import Region
 from textual.message import Message
 
 from tui.graph import Graph, Node
-from tui.outline import Branch, Key, View, outline, path_to
+from tui.outline import Branch, Key, Outliner, View, path_to
 from tui.palette import MUTED, TACTIC
 from tui.widgets.lines import Lines
 from tui.widgets.rows import Row, describe, flatten
 
 FAR = 10**9
-CHEAP_LAYOUT_SECONDS = 0.01
-LAYOUT_SHARE = 0.04  # A dearer outline is laid out less often, and on a thread. Its symbols and owners stay current.
+CHEAP_LAYOUT_SECONDS = 0.005
+LAYOUT_SHARE = 0.04  # A dearer outline is laid out less often, and in slices. Its symbols and owners stay current.
+STEPS_A_SLICE = 200  # About a millisecond's work.
+REST_SECONDS = 0.005  # After each slice.
 
 
-@dataclass(frozen=True)
 class _Layout:
-    rows: list[Row]
-    places: dict[Key, int]
-    revision: int
-    seconds: float
+    def __init__(self, graph: Graph, view: View) -> None:
+        self.rows: list[Row] = []
+        self.places: dict[Key, int] = {}
+        self.revision = graph.revision
+        self.seconds = 0.0
+        self._steps = self._work(Outliner(graph, view))
 
-    @classmethod
-    def of(cls, graph: Graph, view: View) -> "_Layout":
+    def advance(self, steps: int | None = None) -> bool:
+        """Take this many more steps, or all. Says whether that was enough."""
         began = time.thread_time()
-        rows = list(flatten(outline(graph, view)))
-        places = {row.branch.key: place for place, row in enumerate(rows)}
-        return cls(rows, places, graph.revision, time.thread_time() - began)
+        taken = len(list(islice(self._steps, steps)))
+        self.seconds += time.thread_time() - began
+        return taken != steps
+
+    def _work(self, outliner: Outliner) -> Iterator[None]:
+        yield from outliner.steps()
+        for row in flatten(outliner.roots):
+            self.places[row.branch.key] = len(self.rows)
+            self.rows.append(row)
+            yield
 
 
 class GraphView(Lines, can_focus=True):
@@ -62,8 +74,7 @@ class GraphView(Lines, can_focus=True):
         self.rows: list[Row] = []
         self.cursor = 0
         self._now = 0.0
-        self.is_laying_out = False  # The graph must not change meanwhile.
-        self._layout = _Layout([], {}, -1, 0)
+        self._layout = _Layout(self.graph, self.view)
         self._next_layout = 0.0
         self._following = True  # Until the reader takes the cursor.
 
@@ -79,21 +90,23 @@ class GraphView(Lines, can_focus=True):
             self.rebuild()
             self._follow_the_work()
             return
-        if is_due and not self.is_laying_out:
-            self.is_laying_out = True
-            self.run_worker(self._rebuild_aside())
+        if is_due:
+            self._next_layout = math.inf
+            self.run_worker(self._rebuild_in_slices(self._layout))
         self.redraw(len(self.rows) or 1)
 
     def rebuild(self) -> None:
-        self._adopt(_Layout.of(self.graph, self.view))
+        layout = _Layout(self.graph, self.view)
+        layout.advance()
+        self._adopt(layout)
 
-    async def _rebuild_aside(self) -> None:
-        replaced = self._layout
-        layout = await asyncio.to_thread(_Layout.of, self.graph, self.view)
-        self.is_laying_out = False
-        if self._layout is replaced:  # or the reader has folded something since
-            self._adopt(layout)
-            self._follow_the_work()
+    async def _rebuild_in_slices(self, stale: _Layout) -> None:
+        layout = _Layout(self.graph, self.view)
+        while self._layout is stale:  # or the reader has folded something since
+            if layout.advance(STEPS_A_SLICE):
+                self._adopt(layout)
+                self._follow_the_work()
+            await asyncio.sleep(REST_SECONDS)
 
     def _adopt(self, layout: _Layout) -> None:
         """Keeps the cursor on the same thing at the same height."""
@@ -186,9 +199,4 @@ class GraphView(Lines, can_focus=True):
 
     def _ancestry(self) -> list[Branch]:
         """The selected branch, then those above it."""
-        branches = []
-        row = self.rows[self.cursor] if self.rows else None
-        while row:
-            branches.append(row.branch)
-            row = row.parent
-        return branches
+        return [row.branch for row in self.rows[self.cursor].lineage()] if self.rows else []

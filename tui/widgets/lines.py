@@ -3,11 +3,14 @@
 from rich.segment import Segment
 from rich.text import Text
 from textual.geometry import Region, Size
+from textual.reactive import Reactive
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 
 class Lines(ScrollView):
+    virtual_size = Reactive(Size(0, 0), layout=True, repaint=False)  # A new length changes only the scroll bar.
+
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self._drawn: dict[int, Text] = {}
@@ -24,7 +27,7 @@ class Lines(ScrollView):
         raise NotImplementedError
 
     def redraw(self, length: int) -> None:
-        # A new size lays out and repaints the screen, so it stays the same while the lines fit.
+        # A new size lays out the screen, so it stays the same while the lines fit.
         if max(length, self.virtual_size.height) > self.size.height:
             self.virtual_size = Size(0, length)
         self._length = length
@@ -36,7 +39,7 @@ class Lines(ScrollView):
         text = self._drawn[y] = self._line_at(y)
         style = self.rich_style + self.app.console.get_style(text.style or "none")
         segments = Segment.apply_style(text.render(self.app.console), style)
-        return Strip(segments).adjust_cell_length(self.size.width, style)
+        return Strip(segments).adjust_cell_length(self.size.width, style).simplify()
 
     def _line_at(self, y: int) -> Text:
         index = y + self.scroll_offset.y

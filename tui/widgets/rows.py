@@ -1,8 +1,8 @@
 """How one line of the outline reads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+import msgspec
 from rich.text import Text
 
 from tui.graph import Node, Route
@@ -15,26 +15,38 @@ LONGEST_GUIDE = 32
 ROOMY = 80
 
 
-@dataclass(eq=False, slots=True)
-class Row:
+class Row(msgspec.Struct, eq=False, gc=False):
     branch: Branch
-    guide: str
     parent: "Row | None"
 
+    def lineage(self) -> Iterator["Row"]:
+        """This row, then those that it hangs from."""
+        row: Row | None = self
+        while row:
+            yield row
+            row = row.parent
 
-def flatten(branches: list[Branch], parent: Row | None = None, stem: str = "") -> Iterator[Row]:
-    for branch in branches:
-        last = branch is branches[-1]
-        row = Row(branch, "" if parent is None else stem + ("└ " if last else "├ "), parent)
-        yield row
-        if branch.children:
-            yield from flatten(branch.children, row, "" if parent is None else stem + ("  " if last else "│ "))
+    @property
+    def guide(self) -> str:
+        guide = ""
+        for row in self.lineage():
+            if row.parent:
+                goes_on, ends = ("│ ", "  ") if guide else ("├ ", "└ ")
+                guide = (ends if row.branch is row.parent.branch.children[-1] else goes_on) + guide
+        return guide if len(guide) <= LONGEST_GUIDE else "…" + guide[1 - LONGEST_GUIDE :]
+
+
+def flatten(roots: list[Branch]) -> Iterator[Row]:
+    waiting = [Row(root, None) for root in reversed(roots)]
+    while waiting:
+        yield (row := waiting.pop())
+        for child in reversed(row.branch.children):
+            waiting.append(Row(child, row))
 
 
 def describe(row: Row, now: float, width: int) -> Text:
     branch = row.branch
-    guide = row.guide if len(row.guide) <= LONGEST_GUIDE else "…" + row.guide[1 - LONGEST_GUIDE :]
-    left, right = Text.assemble((guide, MUTED)), Text()
+    left, right = Text.assemble((row.guide, MUTED)), Text()
     folded = branch.foldable and not branch.children
     if branch.route:
         _describe_route(branch.route, left, right)
