@@ -10,6 +10,7 @@ import typer
 from lean_project.errors import BadInput
 from lemma_store.text import printable
 from swarm.cli import training_options as shared
+from swarm.cli.ink import say
 
 if TYPE_CHECKING:
     from adapters.adapter import Adapter
@@ -157,7 +158,7 @@ def evaluate(
 
     async def score() -> list[list[Rollout]]:
         budget = Budget(tokens=max_tokens, dollars=max_cost)
-        async with open_subject(paths, options, budget, shared.say) as subject:
+        async with open_subject(paths, options, budget, say) as subject:
             tasks = await subject.tasks(paths)
             return await evaluate(subject.domain, adapters, tasks, seed, workers or os.cpu_count() or 1, subject.budget)
 

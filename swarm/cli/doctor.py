@@ -1,6 +1,5 @@
 """`swarm doctor`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from lemma_store.text import printable
 from swarm.cli.failures import ENVIRONMENT_FAILED
+from swarm.cli.ink import say
 
 
 def doctor(
@@ -20,7 +20,7 @@ def doctor(
 
     async def show() -> bool:
         broken = False
-        async for finding in checkup(Path.cwd(), install, lambda line: print(printable(line), file=sys.stderr)):
+        async for finding in checkup(Path.cwd(), install, say):
             print(printable(f"{finding.state:<7} {finding.subject:<12} {finding.detail}"), flush=True)
             broken |= finding.state is State.BROKEN
         return broken

@@ -15,6 +15,7 @@ from lemma_store.library import Library
 from lemma_store.text import printable
 from lemma_store.upkeep import statistics
 from swarm import leandojo
+from swarm.cli.ink import say
 from swarm.reuse.export import Export, lean_export
 
 DATASET_SOURCE = "Library.lean"
@@ -60,9 +61,9 @@ def _write_dataset(library: Library, folder: Path | None) -> None:
 def _compile(library: Library, folder: Path, trace: bool) -> Export:
     """The draft lies in the folder, whose Lake project and toolchain the export is for."""
     with tempfile.TemporaryDirectory(prefix=".swarm-", dir=folder) as drafts:
-        export = anyio.run(partial(lean_export, library, Path(drafts, DATASET_SOURCE), _say, trace=trace))
+        export = anyio.run(partial(lean_export, library, Path(drafts, DATASET_SOURCE), say, trace=trace))
     total = statistics(library).lemmas
-    _say(f"Exported {export.lemmas} of {total} lemmas" + ("; the rest do not compile here" * (export.lemmas < total)))
+    say(f"Exported {export.lemmas} of {total} lemmas" + ("; the rest do not compile here" * (export.lemmas < total)))
     return export
 
 
@@ -72,7 +73,3 @@ def _write(chunks: Iterable[bytes], output: Path | None) -> None:
     else:
         for chunk in chunks:
             sys.stdout.buffer.write(printable(chunk.decode()).encode() if sys.stdout.isatty() else chunk)
-
-
-def _say(message: str) -> None:
-    print(printable(message), file=sys.stderr)

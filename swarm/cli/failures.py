@@ -6,7 +6,7 @@ from adapters.errors import AdapterError, InfrastructureError
 from lean_project.errors import BadInput, EnvironmentFailure
 from lemma_store.database import StoreError
 from lemma_store.journal import NoSuchRun
-from lemma_store.text import printable
+from swarm.cli.ink import say
 
 BAD_INPUT = 2
 ENVIRONMENT_FAILED = 3
@@ -29,6 +29,6 @@ def exit_status(error: BaseException) -> int | None:
     }
     for kind, status in statuses.items():
         if isinstance(error, kind):
-            print(f"swarm: {printable(str(error))}", file=sys.stderr)
+            say(f"swarm: {error}")
             return status
     return None

@@ -1,12 +1,20 @@
 """Makes text safe for a terminal, and colours it where a person is reading."""
 
 import os
+import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self, TextIO
 
 import typer
 
 from lemma_store.text import printable
+
+
+def say(message: str) -> None:
+    """A line on standard error."""
+    with suppress(OSError):  # a terminal or pipe that has closed must not cost a run its proofs
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 @dataclass(frozen=True)

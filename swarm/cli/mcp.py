@@ -1,12 +1,11 @@
 """`swarm mcp`."""
 
-import sys
 from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from lemma_store.text import printable
 from swarm.cli import options
+from swarm.cli.ink import say
 
 
 def mcp(
@@ -35,7 +34,7 @@ def mcp(
     from swarm.tools.serving import serve_files
 
     settings = options.settings_of([path], context.params)
-    observer = Observer(lambda message: print(printable(message), file=sys.stderr))
+    observer = Observer(say)
     if http or port is not None:
         anyio.run(with_stop, lambda stop: serve_files(path, settings, port or 0, observer, stop))
     else:  # a read of standard input cannot be cancelled, so here a signal just ends us

@@ -1,13 +1,12 @@
 """The options that `prove`, `bench` and `mcp` share, and how any of their options becomes a setting."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from typer import Option
 
 from lean_project.errors import BadInput
-from lemma_store.text import printable
+from swarm.cli.ink import say
 from swarm.settings import MOST_WORKERS, Settings
 
 Workers = Annotated[
@@ -45,7 +44,7 @@ def settings_of(paths: Sequence[str], options: Mapping[str, Any], *, is_bench: b
     values = {name: value for name, value in given.items() if name in Settings.__struct_fields__}
     values |= {setting: False for flag, setting in _TURNS_OFF.items() if flag in given}
     values |= {name: parse(values[name]) for name, parse in _PARSERS.items() if name in values}
-    settings = with_project_settings(paths, values, lambda note: print(printable(note), file=sys.stderr), is_bench)
+    settings = with_project_settings(paths, values, say, is_bench)
     is_served = settings.policy not in (None, "off")
     if not (settings.has_agents or is_served) and given.keys() & {
         "base_url",

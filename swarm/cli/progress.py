@@ -1,11 +1,9 @@
 """Plain progress on standard error."""
 
-import sys
 import time
-from contextlib import suppress
 
 from lemma_store import events
-from lemma_store.text import printable
+from swarm.cli.ink import say
 from swarm.cli.live_screen import LiveScreen
 from tui.words import one_line
 
@@ -26,8 +24,7 @@ class Progress:
         if self._screen.showing:
             self._screen.say(message)
         else:
-            with suppress(OSError):  # a terminal or pipe that has closed must not cost the run its proofs
-                print(printable(message), file=sys.stderr, flush=True)
+            say(message)
 
     def notice(self, event: events.Event) -> None:
         self._screen.notice(event)

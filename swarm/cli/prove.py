@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from lean_project.errors import BadInput
 from swarm.cli import options
+from swarm.cli.ink import say
 from swarm.settings import MOST_WORKERS
 
 
@@ -67,10 +68,10 @@ def prove(
     settings = options.settings_of(paths, context.params, is_bench=is_bench)
     idle = [flag for flag, value in (("--agents", agents), ("--hint", hints), ("--search", search_services)) if value]
     if idle and not settings.has_agents:
-        typer.echo(f"No agent will run, so {' and '.join(idle)} will do nothing; give --model or --codex", err=True)
+        say(f"No agent will run, so {' and '.join(idle)} will do nothing; give --model or --codex")
     # An adapter may bring a policy, which then does the proving.
     if no_symbolic and not (settings.has_agents or adapter or settings.policy not in (None, "off")):
-        typer.echo("With --no-symbolic and no --model or --codex, only you can prove, from the live screen", err=True)
+        say("With --no-symbolic and no --model or --codex, only you can prove, from the live screen")
     if compare:
         if not is_bench:
             raise BadInput("--compare is an option of `swarm bench`")

@@ -11,9 +11,8 @@ import msgspec
 
 from lean_project.tasks import background
 from lemma_store.events import RunCommand
-from lemma_store.text import printable
 from swarm.api import Observer, prove_async
-from swarm.cli.ink import Ink
+from swarm.cli.ink import Ink, say
 from swarm.cli.live_screen import LiveScreen
 from swarm.cli.progress import Progress
 from swarm.cli.summary import Summary
@@ -52,12 +51,12 @@ def present(work: Work, presentation: Presentation) -> int:
         progress = Progress(screen, is_brief=presentation.is_bench)
         result = anyio.run(_until_interrupted, work, Observer(progress.say, screen.attach, progress.notice))
     if result is None:
-        print("swarm: interrupted; `swarm resume` goes on with every lemma that was proved", file=sys.stderr)
+        say("swarm: interrupted; `swarm resume` goes on with every lemma that was proved")
         return ABORTED
     _print(result, presentation, seconds=time.monotonic() - started)
     if not presentation.as_json and (advice := _advice(result, presentation)):
         sys.stdout.flush()
-        print(advice, file=sys.stderr)
+        say(advice)
     return result.exit_status
 
 
@@ -90,7 +89,7 @@ def _advice(result: RunResult, presentation: Presentation) -> str | None:
 def _print(result: RunResult, presentation: Presentation, *, list_only: bool = False, seconds: float = 0) -> None:
     for file in result.files:
         for error in file.errors:
-            print(f"swarm: {printable(error)}" if file.failure else printable(error), file=sys.stderr)
+            say(f"swarm: {error}" if file.failure else error)
     if presentation.as_json:
         sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
         return

@@ -10,6 +10,7 @@ import typer
 from lean_project.errors import BadInput
 from lemma_store.database import StoreError
 from lemma_store.journal import Journal, list_runs
+from swarm.cli.ink import say
 from swarm.home import runs_folder
 
 
@@ -59,7 +60,7 @@ def runs(
     else:
         Console(width=None if sys.stdout.isatty() else 400).print(table(summaries))
         if len(known) > len(summaries):
-            print(f"… and {len(known) - len(summaries)} older; --limit 0 lists all.", file=sys.stderr)
+            say(f"… and {len(known) - len(summaries)} older; --limit 0 lists all.")
 
 
 def watch(run: Run = None) -> None:
@@ -104,4 +105,4 @@ def report(
         sys.stdout.buffer.write(text.encode())
     else:
         output.write_text(text, encoding="utf-8")
-        print(f"Wrote {output}", file=sys.stderr)
+        say(f"Wrote {output}")

@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from lemma_store.text import printable
-
 GOAL_HEARTBEATS = 4_000  # about a second
 
 
@@ -32,7 +30,3 @@ Documents = Annotated[str | None, typer.Option(metavar="DIR", help="Where the qu
 Rule = Annotated[Scoring, typer.Option(help="How an answer to a question is scored.")]
 Tolerance = Annotated[float, typer.Option(metavar="SHARE", min=0, max=1, help="Relative, for the official scoring.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-
-
-def say(line: str) -> None:
-    typer.echo(printable(line), err=True)

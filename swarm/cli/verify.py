@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lemma_store.text import printable
+from swarm.cli.ink import say
 
 if TYPE_CHECKING:
     from lean_project.verdict import Verdict
@@ -32,7 +33,7 @@ def verify(
         solution,
         allowed_axioms=allow_axiom or (),
         timeout=timeout,
-        report=lambda message: typer.echo(printable(message), err=True),
+        report=say,
     )
     if json:
         document = {
