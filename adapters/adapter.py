@@ -1,4 +1,4 @@
-"""An adapter: an immutable set of text files that says how workers behave. docs/training.md gives the format."""
+"""An adapter: an immutable set of text files that says how workers behave. docs/adapters.md gives the format."""
 
 import hashlib
 import re

@@ -38,6 +38,9 @@ def shell(command, folder):
 @pytest.mark.parametrize("page", sorted({*ROOT.glob("docs/*.md")} - {ROOT / "docs/commands.md"}), ids=lambda p: p.name)
 def test_every_command_parses(page):
     for arguments in shown(page):
+        if arguments[0].startswith("--"):  # parsing it would act on it
+            assert any(arguments[0] in option.opts for option in typer.main.get_command(app).params)
+            continue
         command = typer.main.get_command(app)
         while hasattr(command, "list_commands"):
             command = command.commands[arguments.pop(0)]
