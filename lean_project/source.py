@@ -1,6 +1,7 @@
 """A Lean file's bytes, and edits that change no byte outside their ranges."""
 
 import codecs
+import difflib
 import hashlib
 import os
 import re
@@ -132,3 +133,11 @@ def write_atomically(path: Path, content: bytes, *, expected: bytes | None = Non
             return False
         draft.replace(target)
     return True
+
+
+def unified_diff(path: Path, old: Source, new: Source) -> str:
+    def lines(source: Source) -> list[str]:
+        *whole, last = source.raw.decode().split("\n")
+        return [f"{line}\n" for line in whole] + ([f"{last}\n\\ No newline at end of file\n"] if last else [])
+
+    return "".join(difflib.unified_diff(lines(old), lines(new), str(path), str(path)))

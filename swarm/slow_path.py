@@ -7,12 +7,11 @@ from lean_project.lake import setup_file
 from lean_project.plain.command import check, errors
 from lean_project.plain.holes import PlainHole, find_holes
 from lean_project.plain.prover import TACTICS, closed_by, compiling, filled, fills_as_edits, resting_on_standard_axioms
-from lean_project.source import Source
+from lean_project.source import Source, unified_diff
 from lean_project.tasks import background
 from swarm.results import FileResult, GoalResult
 from swarm.run import Run
 from swarm.selection import Target, is_called
-from swarm.workbench import unified_diff
 
 SEARCH_SECONDS = 300  # when the user sets no time-out
 

@@ -1,18 +1,16 @@
 """One file from opening to verdict."""
 
-import difflib
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import anyio
 
 from lean_project.document import Document, Hole
 from lean_project.errors import BadInput
 from lean_project.lake import setup_file
-from lean_project.source import Source
+from lean_project.source import Source, unified_diff
 from lean_project.tasks import background
 from lean_project.verdict import Judge, open_judge
 from lemma_store import events
@@ -184,11 +182,3 @@ def _check(document: Document, target: Target, *, may_have_errors: bool) -> None
         raise BadInput(f"{document.errors[0].located(target.path)}{more}\n--repair mends proofs that do not compile")
     if len(document.holes) > MAX_HOLES:
         raise BadInput(f"{target.path}: {len(document.holes)} holes are more than the limit of {MAX_HOLES}")
-
-
-def unified_diff(path: Path, old: Source, new: Source) -> str:
-    def lines(source: Source) -> list[str]:
-        *whole, last = source.raw.decode().split("\n")
-        return [f"{line}\n" for line in whole] + ([f"{last}\n\\ No newline at end of file\n"] if last else [])
-
-    return "".join(difflib.unified_diff(lines(old), lines(new), str(path), str(path)))

@@ -22,7 +22,8 @@ from swarm.lab.client import open_lab
 from swarm.lab.policy import LabPolicy
 from swarm.policy.episode import Episode, Field
 from swarm.policy.expert import Expert, Proofs, proofs_in
-from swarm.training.proving import KernelJudge, Proving, check_adapter, outcome
+from swarm.training.proving import KernelJudge, Proving, outcome
+from swarm.training.tables import check_adapter
 from swarm.training.traces import moves_of
 from swarm.workbench import Workbench
 

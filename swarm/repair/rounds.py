@@ -13,7 +13,7 @@ import msgspec
 from lean_project.document import Document, Hole
 from lean_project.lake import setup_file
 from lean_project.patching import composed, moved
-from lean_project.source import Edit, Source, check_writable, edited
+from lean_project.source import Edit, Source, check_writable, edited, unified_diff
 from lean_project.verdict import Judge, Verdict, open_judge
 from lemma_store import events
 from swarm.outcomes import judge_goal
@@ -22,7 +22,7 @@ from swarm.repair.jobs import Job, find_jobs
 from swarm.results import FileResult, GoalResult
 from swarm.run import Run
 from swarm.selection import Target
-from swarm.workbench import AGENT_SECONDS, BASE_SECONDS, SECONDS_PER_HOLE, Workbench, open_workbench, unified_diff
+from swarm.workbench import AGENT_SECONDS, BASE_SECONDS, SECONDS_PER_HOLE, Workbench, open_workbench
 
 
 async def repair(

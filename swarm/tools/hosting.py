@@ -8,7 +8,7 @@ from pathlib import Path
 import anyio
 
 from lean_project.errors import BadInput, EnvironmentFailure
-from lean_project.source import Source, check_writable, write_atomically
+from lean_project.source import Source, check_writable, unified_diff, write_atomically
 from lean_project.tasks import background
 from swarm.agents.experience import Experience
 from swarm.agents.frontier import Frontier
@@ -18,7 +18,7 @@ from swarm.proving import leave_patch, record_goals
 from swarm.results import FileResult
 from swarm.selection import Target, find_targets
 from swarm.settings import Settings
-from swarm.workbench import Workbench, open_workbench, unified_diff
+from swarm.workbench import Workbench, open_workbench
 
 MOST_FILES = 32
 POLL_SECONDS = 0.1

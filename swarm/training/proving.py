@@ -38,7 +38,7 @@ from swarm.training import invention
 from swarm.training.miner import Miner
 from swarm.training.options import SubjectOptions
 from swarm.training.replay import OpenFiles, RememberingLab, open_files
-from swarm.training.settings_miner import POLICIES
+from swarm.training.tables import check_adapter
 from swarm.training.texts import TEXTS
 from swarm.training.traces import detours_of, moves_of, proof_routes
 from swarm.workbench import Workbench
@@ -249,14 +249,6 @@ class Holes:
     async def tasks(self) -> list[Task]:
         targets = await find_targets([self.path], self.proving.report)
         return [task for target in targets for task in await self.proving.tasks_in(target)]
-
-
-def check_adapter(adapter: Adapter) -> None:
-    for entry in steps_of(adapter):
-        if entry.step.heartbeats < 1:
-            raise AdapterError(f"the step {entry.name} must have at least one heartbeat")
-    for name, policy in POLICIES.items():
-        adapter.section(name, policy)
 
 
 def _steps_that_paid(name: str) -> Sequence[Step]:

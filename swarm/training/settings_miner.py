@@ -4,39 +4,12 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import get_type_hints
 
-import msgspec
-
 from adapters.adapter import COORDINATION, Adapter
 from adapters.edits import Change, Edit
 from adapters.tasks import Trace
-from swarm.agents.policy import AgentPolicy
-from swarm.lab.policy import LabPolicy
-from swarm.schedule import SearchPolicy
+from swarm.training.tables import POLICIES
 from swarm.training.traces import ON_LEMMA
-from swarm.workers.explorer import ExplorerPolicy
-from swarm.workers.generaliser import GeneraliserPolicy
-from swarm.workers.indexer import PremisePolicy
-from swarm.workers.instantiator import InstantiatorPolicy
-from swarm.workers.invariants import InvariantPolicy
-from swarm.workers.librarian import LibraryPolicy
-from swarm.workers.modeller import ModellerPolicy
-from swarm.workers.prover import ProverPolicy
-from swarm.workers.refuter import RefuterPolicy
 
-POLICIES: dict[str, type[msgspec.Struct]] = {
-    "search": SearchPolicy,
-    "prover": ProverPolicy,
-    "lab": LabPolicy,
-    "explorer": ExplorerPolicy,
-    "generaliser": GeneraliserPolicy,
-    "invariants": InvariantPolicy,
-    "instantiator": InstantiatorPolicy,
-    "modeller": ModellerPolicy,
-    "refuter": RefuterPolicy,
-    "premises": PremisePolicy,
-    "library": LibraryPolicy,
-    "agents": AgentPolicy,
-}
 LEMMA_SHARE = "search.other_lemma"
 # None of them changes how work is counted, or a saving could be one on paper only.
 KNOBS = ("search.quantum", "search.progress_bonus", "prover.choices", "prover.rank_cost")

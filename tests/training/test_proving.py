@@ -17,7 +17,8 @@ from lemma_store.journal import Journal
 from swarm.find_adapter import find_adapter
 from swarm.training.invention import VOCABULARY
 from swarm.training.options import SubjectOptions
-from swarm.training.proving import Proving, check_adapter
+from swarm.training.proving import Proving
+from swarm.training.tables import check_adapter
 from swarm.workers.steps import steps_of
 from tests.scripted_model import ScriptedModel
 
