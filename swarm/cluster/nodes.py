@@ -88,7 +88,8 @@ async def open_nodes(report: Report) -> AsyncIterator[list[Node]]:
             async with anyio.create_task_group() as starting:
                 for node in nodes:
                     starting.start_soon(_wait_for, node)
-            report(f"Ray: {sum(free.values())} attempts at once, on {len(nodes)} node{'s' * (len(nodes) > 1)}")
+            total = sum(free.values())
+            report(f"Ray: {total} attempt{'s' * (total > 1)} at once, on {len(nodes)} node{'s' * (len(nodes) > 1)}")
             yield nodes
             report("Ray: " + ", ".join(f"{node.served:,} requests on {node.name}" for node in nodes))
     finally:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import anyio
 
+from lean_project.document import Hole
 from lean_project.errors import BadInput, EnvironmentFailure
 from lean_project.source import Source, check_writable, unified_diff, write_atomically
 from lean_project.tasks import background
@@ -15,7 +16,7 @@ from swarm.agents.frontier import Frontier
 from swarm.agents.team import Team
 from swarm.api import Observer, open_run
 from swarm.proving import leave_patch, record_goals
-from swarm.results import FileResult
+from swarm.results import FileResult, GoalResult
 from swarm.selection import Target, find_targets
 from swarm.settings import Settings
 from swarm.workbench import Workbench, open_workbench
@@ -32,6 +33,7 @@ class HostedFile:
         self.frontier = Frontier(bench.board, bench.coordinator, bench.roots, team.policy)
         self._team, self._bench = team, bench
         self._on_disk = bench.board.document.source.raw
+        self._written: set[Hole] = set()
         self._patch: str | None = None
         self._saved = (0, 0)
         self._saved_at = 0.0
@@ -56,6 +58,12 @@ class HostedFile:
                 self._team.run.report(remark)
                 self._team.channels.tell([desk.name for desk in self._team.desks_at(self.frontier)], remark)
 
+    async def close(self) -> None:
+        await self.save(at_once=True)
+        unfinished = {root.hole: root for root in reversed(self._bench.roots) if not self.frontier.is_done(root)}
+        goals = [GoalResult(name=r.name, line=hole.line, status="open", node=r.id) for hole, r in unfinished.items()]
+        record_goals(self._team.run, FileResult(path=str(self._bench.target.path), seconds=0, goals=goals))
+
     async def _write(self) -> list[str]:
         path, (result, solved) = self._bench.target.path, await self._bench.finish()
         result.goals = [goal for goal in result.goals if goal.status != "open" or goal.reason]
@@ -68,8 +76,10 @@ class HostedFile:
             return remarks
         if not write_atomically(path, solved.raw, expected=self._on_disk):
             return [*remarks, self._leave_patch(result, solved)]
-        self._on_disk = solved.raw
-        return [*remarks, f"The proof passed the final check, and is written to {path}."]
+        fresh = [hole for hole in self._bench.placed.fills if hole not in self._written]
+        self._on_disk, self._written = solved.raw, set(self._bench.placed.fills)
+        names = ", ".join(dict.fromkeys(hole.name for hole in fresh)) or "each goal"
+        return [*remarks, f"The proof of {names} passed the final check, and is written to {path}."]
 
     def _leave_patch(self, result: FileResult, solved: Source) -> str:
         """One patch, with all the proofs that are not in the file."""
@@ -104,7 +114,7 @@ async def open_files(
             tasks.start_soon(_keep_saving, files)
             yield team, files
         for file in files:
-            await file.save(at_once=True)
+            await file.close()
 
 
 async def _host(team: Team, target: Target, stack: AsyncExitStack) -> list[HostedFile]:

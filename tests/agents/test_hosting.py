@@ -4,12 +4,14 @@ from contextlib import asynccontextmanager
 
 import anyio
 
+from lemma_store.journal import Journal
 from lemma_store.library import Library
 from swarm.agents.desk import Desk
 from swarm.api import Observer
 from swarm.settings import Settings
 from swarm.tools import hosting
 from swarm.tools.catalogue import TOOLS
+from tui.listing import summarise
 
 
 @asynccontextmanager
@@ -33,11 +35,19 @@ async def test_a_refused_proof_can_be_replaced_and_is_not_kept(tmp_path, private
     (file := tmp_path / "File.lean").write_text(text)
     async with hosted(file) as check:
         assert "`one` rests on the axiom" in await check("theorem one : 1 < 2 := compiled")
-        assert "is written to" in await check("theorem one : 1 < 2 := by decide")
+        assert "The proof of one passed" in await check("theorem one : 1 < 2 := by decide")
         assert "open again" in await check("exact ⟨compiled, trivial⟩")
     assert file.read_text() == text.replace("sorry", "decide", 1)
     with Library(private_home / "library.db") as library:
         assert [[lemma.script for lemma in library.named(name, 9)] for name in ("one", "two")] == [["decide"], []]
+
+
+async def test_the_journal_counts_the_goals_that_were_left_open(tmp_path, private_home):
+    (file := tmp_path / "File.lean").write_text("theorem one : 1 < 2 := sorry\ntheorem two : 2 < 3 := sorry\n")
+    async with hosted(file) as check:
+        await check("theorem one : 1 < 2 := by decide")
+    with Journal.open(private_home / "runs") as journal:
+        assert summarise(journal).goals == 2
 
 
 async def test_a_folder_is_served_though_some_files_are_broken_or_finished(tmp_path, monkeypatch):
