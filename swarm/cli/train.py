@@ -2,14 +2,18 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
 from lean_project.errors import BadInput
+from lemma_store.journal import Journal
 from lemma_store.text import printable
 from swarm.cli import training_options as shared
 from swarm.cli.options import Ray
+from swarm.home import runs_folder
 
 DEFAULT_MINUTES = 30
 
@@ -61,8 +65,6 @@ def train(
     from adapters.budget import Budget
     from adapters.methods.registry import method_names
     from adapters.report import Settings
-    from lemma_store.journal import Journal
-    from swarm.home import runs_folder
     from swarm.training import runs
     from swarm.training.options import SubjectOptions, TrainOptions
     from swarm.training.progress import open_display
@@ -97,7 +99,7 @@ def train(
         stream,
         shlex.join(["swarm", *(word.replace(base_url, "URL") if base_url else word for word in sys.argv[1:])]),
     )
-    with Journal.create(runs_folder()) as journal, open_display() as display:
+    with _new_journal() as journal, open_display() as display:
         if compare or continual:
             methods = method.split(",") if method else method_names()
             standings = anyio.run(runs.compare, options, methods, seeds, continual, journal, display)
@@ -112,6 +114,22 @@ def train(
         typer.echo(msgspec.json.encode({"run": journal.run, "out": out, **document}))
     else:
         typer.echo(printable("\n".join(lines)))
+
+
+@contextmanager
+def _new_journal() -> Iterator[Journal]:
+    """A training that is refused leaves no empty run, which `watch` and `resume` would take for the latest."""
+    journal, has_begun = Journal.create(runs_folder()), True
+    try:
+        with journal:
+            try:
+                yield journal
+            finally:
+                journal.flush()
+                has_begun = journal.last() is not None
+    finally:
+        if not has_begun:
+            journal.path.unlink()
 
 
 def _assignments(settings: list[str]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from adapters import figures
 from adapters.adapter import Adapter
 from adapters.comparison import Comparison, Standing
 from adapters.documents.questions import listed_splits, officeqa_splits
+from adapters.gate import ALPHA
 from adapters.methods.registry import POLICY_METHODS, load_method
 from adapters.records import replace_file
 from adapters.report import Report, Settings
@@ -51,6 +52,8 @@ async def train(options: TrainOptions, journal: Journal, display: Display) -> Re
         splits = ready.split(options.settings.seed)
         sizes = f"{len(splits.train)} tasks, with {len(splits.validation)} for the gate and {len(splits.test)} sealed"
         display.say(f"training {ready.start.name} by {options.settings.method} on {sizes}")
+        if options.settings.gate == "significant" and 0.5 ** len(splits.validation) > ALPHA:
+            display.say("no gain on so few tasks can pass the gate: add problems, or give --gate positive")
         display.say(f"watch it with: swarm watch {journal.run}")
         trainer = policy.trainer(ready.trainer) if policy else ready.trainer
         _, report = await trainer.train(

@@ -72,3 +72,14 @@ def test_the_next_command_is_named_after_a_stop_or_an_error(capfd):
     broken = RunResult(run="r", files=[FileResult(path="A", seconds=1, errors=["A:1:0: error: unsolved goals"])])
     assert "--repair" in shown(broken, capfd).err
     assert "--repair" not in shown(broken, capfd, is_repair=True).err
+
+
+def test_a_refused_training_leaves_no_run(swarm, private_home):
+    assert swarm("train", "Typo.lean", "--out", "mine", "--method", "typo").returncode == 2
+    assert not list(private_home.glob("runs/*"))
+
+
+def test_a_training_with_too_few_tasks_for_the_gate_says_so_at_once(swarm, tmp_path):
+    (tmp_path / "Few.lean").write_text("".join(f"theorem t{n} : {n} = {n} := sorry\n" for n in range(4)))
+    done = swarm("train", "Few.lean", "--out", "mine", "--adapter", "bare", "--max-rollouts", 0, "--workers", 1)
+    assert "--gate positive" in done.stderr and len(list(tmp_path.glob("mine/adapter.toml"))) == 1
