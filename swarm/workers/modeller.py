@@ -18,6 +18,7 @@ from swarm.lab.messages import Model
 from swarm.plan import Node
 from swarm.tactic import Tactic
 from swarm.workers.attempts import attempt_step
+from swarm.workers.librarian import Librarian
 from swarm.workers.steps import SkillStep, applicable
 from swarm.workers.worker import Move
 
@@ -28,9 +29,10 @@ class ModellerPolicy(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Modeller:
-    def __init__(self, board: Board, lab: Lab, steps: Sequence[SkillStep]) -> None:
+    def __init__(self, board: Board, lab: Lab, librarian: Librarian, steps: Sequence[SkillStep]) -> None:
         self._board = board
         self._lab = lab
+        self._librarian = librarian
         self._steps = [entry for entry in steps if entry.step.each.startswith("model")]
         self._policy = board.run.adapter.section("modeller", ModellerPolicy)
         self._asked: set[Node] = set()
@@ -72,6 +74,7 @@ class Modeller:
         for law in model.laws:
             lemma = await board.propose(law.statement.replace(namespace, ""), near=node, name=law.name, by=by)
             lemma.use = {"function": "rewrite", "bound": "fact"}.get(law.kind, "law")
+            effort += await self._librarian.recall(lemma)
             await prove(lemma, self._of_kind(f"model_{law.kind}"), law.function)
             lemmas.append(lemma)
             lists[law.kind].append(lemma.name)
