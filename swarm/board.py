@@ -202,12 +202,13 @@ class Board:
         return self.plan.add(self.lemmas[-1], by)
 
     def _add_children(self, route: Route, attempt: Attempt, history: tuple[str, ...]) -> None:
-        hole = route.parent.hole
+        hole, inherited = route.parent.hole, tuple(dict.fromkeys([*route.parent.inherited, *route.lemmas]))
 
         def case(goal: Goal) -> Case:
             key = (hole.command.start, goal.text, goal.digest)
             if key not in self._cases:
                 node = Node(next(self.run.ids), "case", f"{goal.digest:x}", goal, hole, goal.tag, history=history)
+                node.inherited = inherited
                 self._cases[key] = self.plan.add(node, route.by)
             return Case(self._cases[key], goal)
 

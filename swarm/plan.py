@@ -26,6 +26,7 @@ class Node:
     name: str = ""
     helper: Helper | None = None
     history: tuple[str, ...] = ()  # the groups of the steps that led here from a hole or lemma
+    inherited: tuple["Node", ...] = field(default=(), repr=False)  # the lemmas that those steps used
     state: State = "open"
     routes: list["Route"] = field(default_factory=list, repr=False)
     uses: list["Route"] = field(default_factory=list, repr=False)  # the routes that need it

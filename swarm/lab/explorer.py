@@ -6,7 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from swarm.lab.laws import is_operation, is_relation, operation_laws, relation_laws
 from swarm.lab.messages import Use
 from swarm.lab.patterns import patterns, weight
-from swarm.lab.rewriting import Rewriter, accumulators, is_greater, is_instance, is_permutation
+from swarm.lab.rewriting import (
+    Rewriter,
+    accumulators,
+    branches_out,
+    is_greater,
+    is_instance,
+    is_permutation,
+    recursive_calls,
+)
 from swarm.lab.terms import (
     App,
     Claim,
@@ -14,6 +22,7 @@ from swarm.lab.terms import (
     Term,
     Var,
     applications,
+    fresh,
     has_role,
     rewrites_of_one,
     sides,
@@ -59,8 +68,8 @@ class Explorer:
         for symbol in filter(is_relation, reachable(terms)):
             found.extend(relation_laws(self.bench, symbol))
         for pattern, settled in tried.items():
-            if not settled and weight(pattern) <= 2 and not found.covers(pattern):
-                found.extend(self._conditionally(pattern))
+            if not settled and not found.covers(pattern):
+                found.extend(self._conditionally(pattern) if weight(pattern) <= 2 else self._implied(pattern))
         return found.findings[: policy.conjectures]
 
     def _equate(self, left: App, found: "_Selection") -> bool:
@@ -88,9 +97,26 @@ class Explorer:
                     found.settle(left, right)
                     return True
                 if (deep or use != "fact") and not found.rejects(claim) and self.bench.holds(claim):
-                    found.extend([Finding(claim, use)])
+                    found.extend([*self._restarts(left, right, found), Finding(claim, use)])
                     return True
         return False
+
+    def _restarts(self, left: App, right: Term, found: "_Selection") -> Iterator[Finding]:
+        """`walk t acc = walk t [] ++ acc` would rewrite for ever, but not where the recursion has added to `acc`.
+
+        With those instances every call comes to one at the start, so no other lemma needs the accumulator.
+        """
+        if weight(left) > 1 or left.symbol not in symbols(right) or not branches_out(left.symbol):
+            return
+        for at in accumulators(left.symbol):
+            found.started.add((left.symbol, at))
+            for grown in dict.fromkeys(call.arguments[at] for call in recursive_calls(left.symbol)):
+                if isinstance(grown, App) and isinstance(accumulator := left.arguments[at], Var):
+                    parts: list[Term] = []
+                    for sort in grown.symbol.parameters:
+                        parts.append(fresh(sort, left, *parts))
+                    instance = substitute(self.bench.theory.equation(left, right), {accumulator: grown.symbol(*parts)})
+                    yield Finding(Claim((), instance), "rewrite")
 
     def _stated(self, left: App, right: Term) -> Claim:
         """The equation; but of an invariant, only that it is kept, which is what proofs need and is easier to prove."""
@@ -143,7 +169,18 @@ class Explorer:
             arguments = tuple(map(mirrored, term.arguments))
             return App(term.symbol, arguments[::-1] if term.symbol is left.symbol else arguments)
 
+        def prepended(term: Term) -> Iterator[Term]:
+            """What an inner call adds to a structure, put in front of the result instead."""
+            for part in self._parts_of(term) if isinstance(term, App) and term is not left else ():
+                for x in (x for x in variables(term) if x not in variables(part)):
+                    adders = (
+                        s for s in self.signature if s.parameters == (x.sort, term.sort) and s.result is term.sort
+                    )
+                    yield from (symbol(x, part) for symbol in adders if symbol.role == "constructor")
+
         yield from rewrites_of_one(left, constructed)
+        if weight(left) > 2:
+            yield from rewrites_of_one(left, prepended)
         if (is_relation(left.symbol) or is_operation(left.symbol)) and weight(left) == 2:
             computed = Rewriter([left.symbol]).normal(mirrored(left))
             if computed != mirrored(left):
@@ -176,6 +213,15 @@ class Explorer:
                             yield App(term.symbol, (*term.arguments[:at], start, *term.arguments[at + 1 :]))
 
         return list(dict.fromkeys(rewrites_of_one(left, simpler)))
+
+    def _implied(self, left: App) -> Iterator[Finding]:
+        """What holds of a call holds of the constructor that it resembles, though not the other way round."""
+        vectors, theory = self.bench.vectors, self.bench.theory
+        for right in self._likely(left) if left.sort.is_truth and weight(left) == 3 else ():
+            holding = vectors.where(vectors.of(left), True)
+            claim = Claim((theory.asserting(left),), theory.asserting(right))
+            if holding and not holding & vectors.where(vectors.of(right), False) and self.bench.holds(claim):
+                yield Finding(claim, "fact")
 
     def _conditionally(self, left: App) -> list[Finding]:
         if left not in self._conditional:
@@ -228,6 +274,7 @@ class _Selection:
     def __init__(self, rewriter: Rewriter, avoid: Sequence[Claim]) -> None:
         self.rewriter = rewriter
         self.findings: list[Finding] = []
+        self.started: set[tuple[Symbol, int]] = set()  # accumulators that lemmas need only at their start
         self._avoid = list(avoid)
         self._awaited = Rewriter(())
         for pair in (sides(claim.target) for claim in avoid if not claim.hypotheses):
@@ -238,6 +285,12 @@ class _Selection:
 
     def covers(self, pattern: App) -> bool:
         """Whether a rule rewrites the pattern. If it is one to avoid, any other lemma about it would be a detour."""
+        if any(
+            call.symbol is symbol and isinstance(call.arguments[at], Var)
+            for symbol, at in self.started
+            for call in applications(pattern)
+        ):
+            return True
         return self.rewriter.reduces(pattern) or self._awaited.reduces(pattern)
 
     def settle(self, left: App, right: Term) -> None:
@@ -295,6 +348,8 @@ def _use(left: App, right: Term) -> Use | None:
     is_built = any(has_role(term, "constructor") for term in subterms(left))
     if heads[1] > heads[0] and is_built and not _takes_apart(left, right):
         return None  # a constructor is simpler than a call, whatever the order says
+    if heads[1] and any(s.name == "reverse" and s not in symbols(left) for s in symbols(right)):
+        return None  # that order does not matter is harder to prove than anything that it would help with
     growth = size(right) - size(left)
     if is_greater(left, right):
         return "rewrite" if growth <= (5 if weight(left) <= 2 else 1) else None

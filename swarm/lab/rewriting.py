@@ -18,6 +18,7 @@ from swarm.lab.terms import (
     size,
     substitute,
     subterms,
+    symbols,
 )
 from swarm.lab.theory import callees, reachable
 
@@ -50,6 +51,16 @@ def accumulators(symbol: Symbol) -> frozenset[int]:
                         if isinstance(pattern, Var) and isinstance(argument, App):
                             growing.add(position)
     return frozenset(growing)
+
+
+def recursive_calls(symbol: Symbol) -> list[App]:
+    bodies = (pair[1] for equation in symbol.equations if (pair := sides(equation.target)))
+    return [call for call in applications(*bodies) if call.symbol is symbol]
+
+
+def branches_out(symbol: Symbol) -> bool:
+    """Whether one recursive call takes the result of another, as in a walk over a tree."""
+    return any(symbol in symbols(*call.arguments) for call in recursive_calls(symbol))
 
 
 @lru_cache(1024)

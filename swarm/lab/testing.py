@@ -1,7 +1,7 @@
 """Tests a claim on small, random and constructed values, and shrinks a counterexample."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -62,12 +62,13 @@ class Experiment:
         self._theory.machine.define(f"def experiment{head or self._head}\n return {expression}")
         return cast(Callable[..., Value], self._theory.machine.namespace["experiment"])
 
-    def run(self, tests: int, largest: int) -> Outcome:
-        """Up to `tests` tests of each kind, on values of growing size."""
+    def run(self, tests: int, largest: int, suspects: Iterable[Mapping[Var, Value]] = ()) -> Outcome:
+        """The suspects, then up to `tests` tests of each kind, on values of growing size."""
         outcome = Outcome()
         if not all(map(can_generate, self._sorts)):
             return outcome
-        self._try(itertools.chain(self._exhaustive(tests // 4), self._random(tests, largest)), outcome)
+        known = ([values[x] for x in self._free] for values in suspects if values.keys() >= set(self._free))
+        self._try(itertools.chain(known, self._exhaustive(tests // 4), self._random(tests, largest)), outcome)
         if outcome.counterexample is None and any(sort.shape in ("nat", "int") for sort in self._sorts):
             self._try(self._with_large_numbers(min(tests // 8, 40), largest), outcome)
         if self._claim.hypotheses and outcome.counterexample is None and outcome.passed < tests * 2 // 3:

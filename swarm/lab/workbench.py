@@ -1,5 +1,6 @@
 """What the Explorer and the Generaliser share: tests and banks of terms, each made once."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,11 +8,15 @@ from swarm.lab.bank import Bank
 from swarm.lab.messages import Use
 from swarm.lab.policy import LabPolicy
 from swarm.lab.rewriting import is_wrapper
+from swarm.lab.runtime import Value
 from swarm.lab.terms import Claim, Symbol, Term, Var, canonical, variables
 from swarm.lab.testing import Experiment
 from swarm.lab.theory import Theory, reachable
 from swarm.lab.values import can_generate
 from swarm.lab.vectors import Vectors
+
+_LUCKY = 20  # tests that a false claim passed
+_KEPT = 40
 
 
 class Finding(NamedTuple):
@@ -26,13 +31,22 @@ class Workbench:
         self.policy = policy
         self.vectors = Vectors(theory)
         self._verdicts: dict[Claim, bool] = {}
+        # Those that were hard to find. A claim that says the same in other words must not pass by luck.
+        self._counterexamples: deque[dict[Var, Value]] = deque(maxlen=_KEPT)
         self._banks: dict[tuple[frozenset[Symbol], frozenset[Var]], Bank] = {}
 
     def holds(self, claim: Claim) -> bool:
         """Whether the claim survives testing, on enough cases to mean something."""
         claim = canonical(claim)
         if claim not in self._verdicts:
-            outcome = Experiment(self.theory, claim, self.policy.fuel).run(self.policy.tests, self.policy.largest_value)
+            experiment = Experiment(self.theory, claim, self.policy.fuel)
+            outcome = experiment.run(self.policy.tests, self.policy.largest_value, self._counterexamples)
+            if (
+                outcome.counterexample
+                and outcome.passed > _LUCKY
+                and outcome.counterexample not in self._counterexamples
+            ):
+                self._counterexamples.append(outcome.counterexample)
             enough = self.policy.least_passed if variables(*claim.parts) else 1
             self._verdicts[claim] = outcome.counterexample is None and outcome.passed >= enough
         return self._verdicts[claim]

@@ -41,8 +41,20 @@ private def consEquations (survey : Survey) : MetaM (Array String) := do
   [(``List.count, ``List.count_cons), (``List.countP, ``List.countP_cons)].toArray.filterMapM fun (function, equation) =>
     if onCons.any (·.isAppOf function) then spell equation else pure none
 
+/--
+A function that matches on what a recursion returns, as a smart constructor does. Unfolded there it is stuck, and no
+lemma about it applies.
+-/
+private def isBuilder (env : Environment) (survey : Survey) (definition : Definition) : Bool :=
+  let inspects (test : Expr → Bool) (call : Expr) :=
+    call.isAppOf definition.name && definition.matched.any (call.getAppArgs[·]?.any test)
+  let computes := (survey.inTarget ++ survey.inHypotheses).any fun call => call.isAppOf definition.name &&
+    !inspects (fun argument => !argument.isFVar && !argument.getAppFn.constName?.any env.isConstructor) call
+  !definition.isRecursive && !computes && survey.vocabulary.definitions.any fun caller =>
+    caller.isRecursive && (applications caller.body).any (inspects (·.isAppOf caller.name))
+
 def definitions (survey : Survey) : MetaM Offer := do
-  let all := survey.vocabulary.definitions
+  let (builders, all) := survey.vocabulary.definitions.partition (isBuilder (← getEnv) survey)
   let spelled (definitions : Array Definition) := definitions.mapM (spell ·.name)
   let named (terms : Array Expr) := all.filter fun definition => terms.any (·.getUsedConstants.contains definition.name)
   let inTarget := named #[survey.target]
@@ -62,6 +74,7 @@ def definitions (survey : Survey) : MetaM Offer := do
       ("definitions", (← spelled (all.filter (!·.loops))) ++ methods ++ (← consEquations survey)),
       -- `grind` refuses reducible definitions, which it unfolds by itself.
       ("equations", (← spelled (← all.filterM fun d => return !(← isReducible d.name))) ++ predicates),
+      ("builders", ← spelled (builders.filter fun builder => (survey.inTarget ++ survey.inHypotheses).any (·.isAppOf builder.name))),
       ("characterisations", ← characterisations survey),
       ("wrappers", (← spelled (all.filter fun d => !d.isRecursive && d.matched.isEmpty)) ++ methods)]
     choices := unfoldings ++ (← imported survey) }

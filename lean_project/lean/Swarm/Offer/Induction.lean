@@ -43,9 +43,12 @@ private def varying (survey : Survey) (major : Expr) : MetaM String := do
   let terms := #[survey.target] ++ survey.hypotheses.map (·.type)
   let fixed := (← (collectFVars {} major).addDependencies).fvarSet
   let majors := survey.variables.filter (major.containsFVar ·.fvarId)
+  -- A function is left alone, since `simp` and `grind` match it badly, unless it is one that the recursion updates.
+  let isUpdated (function : Expr) := (survey.inTarget ++ survey.inHypotheses).any fun call =>
+    (survey.vocabulary.find? call).any (·.changed.any (call.getAppArgs[·]? == some function))
   let others := survey.variables.filter fun other =>
     !fixed.contains other.fvarId && !majors.any (other.type.containsFVar ·.fvarId)
-      && !other.type.isForall && terms.any (·.containsFVar other.fvarId)
+      && (!other.type.isForall || isUpdated other.toExpr) && terms.any (·.containsFVar other.fvarId)
   return if others.isEmpty then "" else " ".intercalate ("generalizing" :: others.toList.map (toString ·.userName))
 
 private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choice) := do

@@ -54,6 +54,29 @@ private def uses (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choic
     choices := choices.push { kind := "implication", slots }
   return choices
 
+/--
+A quantified implication applied to the hypotheses that meet its premises. If its conclusion is the target, the other
+premises become goals; if not, all must be met.
+-/
+private def instantiation (survey : Survey) (rule : LocalDecl) : MetaM (Array Choice) := withoutModifyingState do
+  let type := rule.type.cleanupAnnotations
+  unless type.isForall && !type.isArrow do return #[]
+  let (holes, infos, conclusion) ← forallMetaTelescope type
+  let fits (pattern term : Expr) := pure (pattern.getAppFn == term.getAppFn) <&&> withReducible (isDefEq pattern term)
+  let concludes ← fits conclusion survey.target
+  let mut arguments := #[]
+  for hole in holes, info in infos do
+    let premise ← instantiateMVars (← inferType hole)
+    if ← isProp premise then
+      let proof? ← survey.hypotheses.findRevM? fun other => fits premise other.type.cleanupAnnotations
+      if let some proof := proof? then hole.mvarId!.assign proof.toExpr
+      arguments := arguments.push (proof?.elim "?_" (toString ·.userName))
+    else if info.isExplicit then arguments := arguments.push "_"
+  let isDetermined ← holes.allM fun hole => hole.mvarId!.isAssigned <||> (pure concludes <&&> isProof hole)
+  unless isDetermined && arguments.any (!["_", "?_"].contains ·) do return #[]
+  let slots := [("hypothesis", toString rule.userName), ("arguments", " ".intercalate arguments.toList)]
+  return #[{ kind := if concludes then "conclusion" else "consequence", slots }]
+
 /-- The constructors that could prove the target, if it is an inductive predicate. -/
 private def constructors (target : Expr) : MetaM (Array Choice) := do
   let some head := target.getAppFn.constName? | return #[]
@@ -68,7 +91,9 @@ def logic (survey : Survey) : MetaM Offer := do
   let isNumber (type : Expr) := type.isConstOf ``Nat || type.isConstOf ``Int
   let compares (e : Expr) := e.getAppNumArgs > 1 && (shape e).isSome && isNumber (e.getArg! 0)
   let equated ← target.eq?.mapM (whnfR ·.1)
+  let instantiations ← survey.hypotheses.flatMapM (instantiation survey)
   let traits := traitsOf [
+    ("instantiable", !instantiations.isEmpty),
     ("closed", !target.hasFVar),
     ("hypotheses", !survey.hypotheses.isEmpty),
     ("arithmetic", everywhere.any compares),
@@ -82,6 +107,6 @@ def logic (survey : Survey) : MetaM Offer := do
   let (parts, others) := uses.partition (·.kind == "conjunction")
   return {
     traits := traits ++ (shape target).toArray
-    choices := (← introduction target) ++ parts.take 1 ++ others ++ (← constructors target) }
+    choices := (← introduction target) ++ parts.take 1 ++ instantiations.take 1 ++ others ++ (← constructors target) }
 
 end Swarm.Offer

@@ -12,6 +12,8 @@ structure Definition where
   recursesOn : Option Nat
   /-- The parameters that it matches on. -/
   matched : Array Nat
+  /-- The parameters for which a recursive call computes a new value. -/
+  changed : Array Nat
   /-- It has an `if` or a `match`. -/
   branches : Bool
   /-- Its equations rewrite their own right-hand sides, so `simp` would not stop. -/
@@ -65,8 +67,10 @@ def definition? (name : Name) : MetaM (Option Definition) := do
     let calls := applications inner
     let matched := (calls.flatMap (discriminants env)).filterMap parameters.idxOf?
     let topMatch := discriminants env inner.consumeMData
+    let changed := (Array.range parameters.size).filter fun index =>
+      calls.any fun call => call.isAppOf name && call.getAppArgs[index]?.any fun new => new.isApp || new.isLambda
     return some {
-      name, body, matched, isRecursive := structural?.isSome || wellFounded?.isSome
+      name, body, matched, changed, isRecursive := structural?.isSome || wellFounded?.isSome
       recursesOn := structural?.map (·.recArgPos), branches := calls.any (isBranch env)
       loops := wellFounded?.isSome && !topMatch.any parameters.contains }
 
