@@ -81,7 +81,8 @@ async def _until_interrupted(work: Work, observer: Observer) -> RunResult | None
 def _advice(result: RunResult, presentation: Presentation) -> str | None:
     if result.stopped:
         return f"Stopped early. `swarm resume {result.run}` goes on, also with any file that was not reached."
-    if not presentation.is_repair and any(file.errors and not file.failure for file in result.files):
+    errors = [error for file in result.files if not file.failure for error in file.errors]
+    if not presentation.is_repair and any(": error: " in error for error in errors):  # not a time-out or a conflict
         return "Lean reports errors outside the holes. `--repair` mends those that are in proofs."
     return None
 

@@ -72,6 +72,8 @@ def test_the_next_command_is_named_after_a_stop_or_an_error(capfd):
     broken = RunResult(run="r", files=[FileResult(path="A", seconds=1, errors=["A:1:0: error: unsolved goals"])])
     assert "--repair" in shown(broken, capfd).err
     assert "--repair" not in shown(broken, capfd, is_repair=True).err
+    edited = RunResult(run="r", files=[FileResult(path="A", seconds=1, errors=["A changed during the run"])])
+    assert "--repair" not in shown(edited, capfd).err
 
 
 def test_a_refused_training_leaves_no_run(swarm, private_home):
