@@ -165,6 +165,19 @@ async def test_a_longer_outline_moves_the_scroll_bar_and_repaints_no_line(watch,
         assert painted == []
 
 
+async def test_the_screen_behind_a_dialog_stands_still_but_learns_that_the_run_has_ended(watch, folder):
+    story = stories.search(folder, live=True)
+    async with watch(story) as watcher:
+        behind = watcher.app.screen
+        await watcher.press("h")
+        stories.finish(story)
+        behind.update()
+        await watcher.settle()
+        assert "● live" in watcher.text and not watcher.app.feed.alive
+        await watcher.press("escape")
+        assert "■ finished" in watcher.text
+
+
 async def test_a_click_selects_and_a_second_one_folds(watch, folder):
     async with watch(stories.search(folder)) as watcher:
         await watcher.pilot.click("#graph", offset=(10, 2))

@@ -84,6 +84,8 @@ class RunScreen(Screen[None]):
                 self.set_timer(0.001, self._read_on)
             return
         self.playing &= self.feed.moment is not None
+        if not self.is_active:  # Any change behind a dialog repaints the whole terminal, and holds up the typing.
+            return
         self.totals.show(self.file)
         self.slider.show(self.playing)
         self.draw()
