@@ -33,6 +33,10 @@ class Feed:
         return self.alive and self.moment is None
 
     @property
+    def over(self) -> bool:
+        return not self.alive and self.moment is None
+
+    @property
     def phase(self) -> str:
         if self.moment is not None:
             return "replay"

@@ -74,6 +74,10 @@ class Node:
         return next((route for route in self.routes if route.id == self.proved.route), None) if self.proved else None
 
     @property
+    def won_by_children(self) -> bool:
+        return bool((winner := self.winner) and winner.children)
+
+    @property
     def proof(self) -> str:
         if self.finished and self.finished.proof:
             return self.finished.proof

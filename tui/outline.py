@@ -128,7 +128,7 @@ class Outliner:
         self.shown.add(node)
         if not node.routes:
             return
-        pinned, winner = not self.view.pinned.isdisjoint(node.routes), node.winner
+        pinned = not self.view.pinned.isdisjoint(node.routes)
         routes = [route for route in node.ranked_routes() if route.children or not route.won]
         if not routes or depth >= DEEPEST:
             return
@@ -140,7 +140,7 @@ class Outliner:
         elif depth == 0 and node.ended is not None and len(self.holes) > FEW_HOLES:
             unfolded = self._unfolded(branch, pinned or self.view.unfold_holes)
         else:
-            worth_it = bool(winner and winner.children) or (node.status == "open" and depth < self.open_depth)
+            worth_it = node.won_by_children or (node.status == "open" and depth < self.open_depth)
             unfolded = self._unfolded(branch, pinned or worth_it)
         if unfolded:
             branch.children = self._routes(node, routes, depth)

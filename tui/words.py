@@ -7,6 +7,7 @@ from lemma_store.text import printable
 LONGEST_LINE = 400
 
 SYMBOLS = {"open": "○", "claimed": "◐", "proved": "✓", "refuted": "✗", "conditional": "≈", "dropped": "⊘"}
+ROUTE_SYMBOLS = {"route": "◇", "won": "◆", "dead": "†"}
 OUTCOME_SYMBOLS = {"closed": "✓", "split": "◇", "failed": "✗", "timeout": "◷", "lost": "?"}
 
 

@@ -7,7 +7,7 @@ from lemma_store.journal import Journal
 from tui.feed import Feed
 from tui.outline import Branch, View, outline
 from tui.report.drawing import standing
-from tui.words import SYMBOLS, one_line, script_line
+from tui.words import ROUTE_SYMBOLS, SYMBOLS, one_line, script_line
 
 COLOURS = {
     "open": "#eeeeee",
@@ -81,8 +81,7 @@ def _vertex(branch: Branch) -> Vertex:
     node, style = branch.node, standing(branch)
     assert node is not None
     if branch.route:
-        mark = {"won": "◆", "dead": "†"}.get(style, "◇")
-        name, text = f"r{branch.route.id}", f"{mark} {script_line(branch.route.added.tactic)}"
+        name, text = f"r{branch.route.id}", f"{ROUTE_SYMBOLS[style]} {script_line(branch.route.added.tactic)}"
     elif branch.kind == "node":
         name, text = f"n{node.id}", f"{SYMBOLS[node.status]} {node.title}"
     else:

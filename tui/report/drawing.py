@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from tui.outline import Branch
-from tui.words import SYMBOLS, duration, one_line, script_line
+from tui.words import ROUTE_SYMBOLS, SYMBOLS, duration, one_line, script_line
 
 COLUMN, BOX_WIDTH, INDENT, GAP = 340, 300, 16, 8
 LINE_HEIGHT, PADDING = 15, 5
@@ -96,7 +96,7 @@ def _node_box(branch: Branch, x: int, y: int) -> Box:
     lines = _wrap(node.claim, BOX_WIDTH, 3)
     if node.refuted:
         lines += _wrap(f"false at {one_line(node.refuted.counterexample)}", BOX_WIDTH, 2)
-    elif node.done and node.proof and not branch.repeated and not (node.winner and node.winner.children):
+    elif node.done and node.proof and not branch.repeated and not node.won_by_children:
         lines += _wrap(f"by {script_line(node.proof)}", BOX_WIDTH, 1)
     style = f"{node.status} {node.added.kind}{' repeated' if branch.repeated else ''}"
     return Box(x, y, BOX_WIDTH, style, one_line(" · ".join(facts), 39), lines, node.added.goal)
@@ -106,6 +106,6 @@ def _route_box(branch: Branch, x: int, y: int) -> Box:
     width, style, route = BOX_WIDTH - INDENT, standing(branch), branch.route
     if route is None:
         return Box(x, y, width, style, "", [f"+ {branch.label}"], "")
-    mark = {"won": "◆", "dead": "†"}.get(style, f"◇ {route.children_done}/{len(route.children)}")
+    mark = ROUTE_SYMBOLS[style] + (f" {route.children_done}/{len(route.children)}" if style == "route" else "")
     tooltip = "\n".join(filter(None, (route.added.tactic, route.killed)))
     return Box(x, y, width, style, "", _wrap(f"{mark} {script_line(route.added.tactic)}", width, 2), tooltip)

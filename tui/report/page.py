@@ -17,6 +17,7 @@ from tui.feed import Feed
 from tui.outline import Branch, View, outline
 from tui.report.drawing import LINE_HEIGHT, draw
 from tui.report.timeline import Timeline
+from tui.state import BOARD
 
 MESSAGES_SHOWN = 1000
 
@@ -45,7 +46,7 @@ def page(journal: Journal, everything: bool = False) -> str:
         began=datetime.fromtimestamp(state.started.time, UTC).strftime("%Y-%m-%d %H:%M UTC") if state.started else "",
         goals=list(_holes(roots)),
         lemmas=[lemma for lemma in state.graph.lemmas if lemma.done],
-        messages=[message for message in state.messages if message.channel != "board"][-MESSAGES_SHOWN:],
+        messages=[message for message in state.messages if message.channel != BOARD][-MESSAGES_SHOWN:],
         timeline=timeline,
         draw=draw,
         symbols=words.SYMBOLS,

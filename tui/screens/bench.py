@@ -67,7 +67,7 @@ class BenchScreen(RunScreen):
         if file.opened is None and file.seconds is None:
             return name, Text("· waiting", MUTED), Text(), Text()
         status, word = ("claimed", "running") if file.seconds is None else (file.status, file.status)
-        if file.seconds is None and self.feed.moment is None and not self.feed.alive:
+        if file.seconds is None and self.feed.over:
             status, word = "dropped", "cut short"
         seconds = self.feed.now - (file.opened or 0) if file.seconds is None else file.seconds
         figures = (Text(figure, justify="right") for figure in (duration(seconds), f"{file.attempts:,}"))

@@ -64,7 +64,7 @@ class ProvingScreen(RunScreen):
         self._share_height()
         self.graph.show(state.graph, self.feed.now)
         self.detail.show(self.graph.selected)
-        self.agents.show(state, self.feed.now, over=self.feed.moment is None and not self.feed.alive)
+        self.agents.show(state, self.feed.now, self.feed.over)
         self.channels.show(state.messages)
 
     def on_mount(self) -> None:
@@ -120,7 +120,7 @@ class ProvingScreen(RunScreen):
     def action_find(self) -> None:
         def find(text: str | None) -> None:
             if text:
-                self._sought = text.casefold()
+                self._sought = _searchable(text)
                 self.action_next_match()
 
         self.app.push_screen(Ask("Find", "", "a name, or part of a goal or proof"), find)
@@ -133,7 +133,7 @@ class ProvingScreen(RunScreen):
             node
             for node in self.graph.graph.nodes.values()
             if self.file in (None, node.added.file)
-            and self._sought in f"{node.name}\n{node.claim}\n{node.added.goal}\n{node.proof}".casefold()
+            and self._sought in _searchable(f"{node.added.name} {node.added.goal or node.added.statement} {node.proof}")
         ]
         if not matches:
             self.notify("No node matches.", severity="warning", timeout=2)
@@ -186,3 +186,7 @@ class ProvingScreen(RunScreen):
                 self.send(command(text), "Sent. The answer will be in the channels.")
 
         self.app.push_screen(Ask(question, f"⊢ {node.claim}" if node else "", example), send)
+
+
+def _searchable(text: str) -> str:
+    return " ".join(text.casefold().split())

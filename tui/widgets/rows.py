@@ -68,12 +68,11 @@ def _describe_node(node: Node, repeated: bool, now: float, roomy: bool, left: Te
     elif node.added.kind == "lemma":
         left.append("lemma ", LEMMA).append(node.name + "  " if node.name else "", f"bold {LEMMA}")
     left.append(node.claim, MUTED if status == "dropped" else "")
-    winner = node.winner
     if repeated:
         right.append(" ↑ above", LEMMA)
     elif node.refuted:
         left.append("  " + one_line(node.refuted.counterexample), BAD)
-    elif node.done and not (winner and winner.children):
+    elif node.done and not node.won_by_children:
         left.append("  " + script_line(node.proof), TACTIC)
     if node.sharers > 1 and not repeated:
         right.append(f" shared×{node.sharers}", LEMMA)

@@ -6,7 +6,7 @@ from tui.feed import Feed
 from tui.palette import BAD, BUSY, GOOD, MUTED, TACTIC, symbol
 from tui.state import RunState
 from tui.widgets.lines import Lines, spread
-from tui.words import amount, dollars, duration, subject
+from tui.words import amount, dollars, duration, one_line, subject
 
 PHASES = {
     "live": ("●", GOOD),
@@ -33,7 +33,7 @@ class Totals(Lines, can_focus=False):
         if state.started:
             title.append(state.started.command + " ").append(subject([file] if file else state.started.paths), "bold")
         mark, colour = PHASES[feed.phase]
-        phase = Text.assemble((f"{feed.journal.run}  " if self.width >= ROOMY else " ", MUTED))
+        phase = Text.assemble((f"{one_line(feed.journal.run)}  " if self.width >= ROOMY else " ", MUTED))
         phase.append(f"{mark} {feed.phase}", f"bold {colour}").append(f" {duration(feed.now)} ")
         self._lines = [(title, phase), (self._progress(state, file), _spending(state))]
         self.redraw(2)
