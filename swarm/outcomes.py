@@ -43,10 +43,15 @@ def goal_results(board: Board, holes: Sequence[Hole], placed: Placed, started: f
             else:
                 result.status, result.counterexample = "refuted", refuted.counterexample
         else:
-            result.reason = hole.gap.obstacle or placed.refused.get(hole)
+            result.reason = hole.gap.obstacle or placed.refused.get(hole) or _undefined(nodes)
             _describe_search(result, [node for node in nodes if node.is_open])
         results.append(result)
     return results
+
+
+def _undefined(nodes: Sequence[Node]) -> str | None:
+    names = (name for node in nodes for name in node.goal.lists.get("undefined", ()))
+    return next((f"it is about `{name}`, whose definition is `sorry`" for name in names), None)
 
 
 def _describe_fill(result: GoalResult, fill: Fill, nodes: Sequence[Node], declared: Sequence[Declaration]) -> None:

@@ -38,6 +38,7 @@ class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     doubting_sharpness: float = 1.5
     doubting_outlined: float = 0.7
     most_depth: int = 24
+    undefined_depth: int = 2  # for a goal about a definition that is still `sorry`
     kept_cases: int = 750  # for each worker; at twice as many, the less promising half is forgotten
     most_nodes: int = 50_000  # in one file; past it only lemmas and waiting moves are worked on
 
@@ -283,7 +284,8 @@ class Schedule:
         return (self._effort[node] + self._policy.quantum) / (self._outlined_share**2 if self._is_outlined(node) else 1)
 
     def _refill(self, node: Node, agenda: _Agenda) -> None:
-        is_too_deep = len(node.history) > self._policy.most_depth
+        depth = self._policy.undefined_depth if node.goal.lists.get("undefined") else self._policy.most_depth
+        is_too_deep = len(node.history) > depth
         is_too_many = node.kind == "case" and len(self._board.plan.nodes) > self._policy.most_nodes
         if agenda.knowledge == self._board.knowledge or is_too_deep or is_too_many:
             return

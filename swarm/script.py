@@ -98,7 +98,8 @@ class Scripts:
         names = case.goal.names
         script = self.of(case.node)
         needed = set(_WORD.findall(script))
-        names_more = not needed.isdisjoint(("rename_i", "=>"))
+        # Instances come before all that a later step introduces, so they are never counted.
+        names_more = not needed.isdisjoint(("rename_i", "=>")) and not all(name.startswith("inst") for name in names)
         return names if names_more or not needed.isdisjoint(names) else []
 
 

@@ -39,6 +39,15 @@ _OPERATIONS = {
     "push": "chain(items({}), (1, {}, (0,)))",
     "member": "({} in items({}))",
     "permutation": "is_permutation({}, {})",
+    "no_entries": "(0,)",
+    "with_entry": "pairs({{**table({}), {}: {}}})",
+    "with_new_entry": "pairs({{{1}: {2}, **table({0})}})",
+    "without_entry": "pairs(table({}), {})",
+    "has_entry": "({1} in table({0}))",
+    "entries": "len(table({}))",
+    "entry?": "optional(table({}).get({}))",
+    "entry_or": "table({}).get({}, {})",
+    "default_or_entry": "table({1}).get({2}, {0})",
 }
 
 

@@ -44,7 +44,7 @@ def accumulators(symbol: Symbol) -> frozenset[int]:
     growing = set()
     for equation in symbol.equations:
         match sides(equation.target):
-            case (App(_, patterns), body):
+            case (App(head, patterns), body) if head is symbol:  # not so, if the symbol lacks some arguments
                 calls = (term for term in subterms(body) if isinstance(term, App) and term.symbol is symbol)
                 for call in calls:
                     for position, (pattern, argument) in enumerate(zip(patterns, call.arguments, strict=True)):
@@ -69,7 +69,7 @@ def divides_and_conquers(symbol: Symbol) -> bool:
     changed = [
         argument
         for equation in symbol.equations
-        if (pair := sides(equation.target)) and isinstance(pair[0], App)
+        if (pair := sides(equation.target)) and isinstance(pair[0], App) and pair[0].symbol is symbol
         for call in applications(pair[1])
         if call.symbol is symbol
         for pattern, argument in zip(pair[0].arguments, call.arguments, strict=True)

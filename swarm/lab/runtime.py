@@ -37,6 +37,18 @@ def chain(values: Sequence[Value], tail: Value = NIL) -> Value:
     return tail
 
 
+def table(entries: Value) -> dict[Value, Value]:
+    return {key: value for _, key, value in items(entries)}
+
+
+def pairs(entries: dict[Value, Value], without: Value = None) -> Value:
+    return chain([(0, key, value) for key, value in entries.items() if key != without])
+
+
+def optional(value: Value) -> Value:
+    return NIL if value is None else (1, value)
+
+
 def multiply(a: int, b: int) -> int:
     product = a * b
     if product.bit_length() > LONGEST_NUMBER:
@@ -82,7 +94,7 @@ class Machine:
 
     def __init__(self, sample: Callable[[str], Iterable[Value]]) -> None:
         helpers = (items, chain, multiply, power, modulo, divide, character, is_permutation, between, unknown, math.gcd)
-        self.namespace: dict[str, Value] = {helper.__name__: helper for helper in helpers}
+        self.namespace: dict[str, Value] = {each.__name__: each for each in (*helpers, table, pairs, optional)}
         self.namespace |= {"NoValue": NoValue, "fuel": 0, "search": self._search}
         self._sample = sample
         self.guessed = False  # whether a sample has stood in for a whole type since this was last cleared

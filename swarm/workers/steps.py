@@ -75,7 +75,8 @@ def traits_of(node: Node) -> set[str]:
     """Lean's, and where the node stands in the plan."""
     place = f"after:{node.history[-1]}" if node.history else "root"
     start = ["start"] if set(node.history) <= {"intro"} else []
-    return {*node.goal.traits, node.kind, place, *start, *(f"within:{group}" for group in node.history)}
+    calls = (f"calls:{function}" for function in node.goal.lists.get("called", ()))
+    return {*node.goal.traits, *calls, node.kind, place, *start, *(f"within:{group}" for group in node.history)}
 
 
 def applicable(steps: Sequence[SkillStep], node: Node) -> list[SkillStep]:

@@ -36,7 +36,12 @@ def primitives : Std.HashMap Name (String × Nat) := .ofList <|
    ("same", 1, [``String.toList, ``String.ofList, ``Classical.propDecidable, ``Decidable.decide]),
    ("char", 1, [``Char.ofNat]), ("length", 1, [``List.length, ``String.length]),
    ("append", 2, [``List.append, ``String.append, ``Array.append]), ("push", 2, [``List.concat, ``String.push]),
-   ("member", 2, [``List.Mem]), ("permutation", 2, [``List.Perm])
+   ("member", 2, [``List.Mem]), ("permutation", 2, [``List.Perm]),
+   -- A hash table is a list of pairs, so what depends on its order is unknown.
+   ("no_entries", 0, [`Std.DHashMap.emptyWithCapacity]), ("with_entry", 3, [`Std.DHashMap.insert]),
+   ("with_new_entry", 3, [`Std.DHashMap.insertIfNew]), ("without_entry", 2, [`Std.DHashMap.erase]),
+   ("has_entry", 2, [`Std.DHashMap.contains]), ("entries", 1, [`Std.DHashMap.size]), ("entry?", 2, [`Std.DHashMap.Const.get?]),
+   ("entry_or", 3, [`Std.DHashMap.Const.getD, `Std.DHashMap.Const.get]), ("default_or_entry", 3, [`Std.DHashMap.Const.get!])
   ].flatMap fun (operation, arity, names) => names.map (·, operation, arity)
 
 /-- A definition as it was written, before its recursion was compiled away, and whether it recurses. -/

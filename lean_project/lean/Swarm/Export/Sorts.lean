@@ -56,7 +56,7 @@ inductive Layout
 def layoutOf (typeName : Name) : MetaM Layout := do
   if typeName == ``Bool || typeName == ``Decidable then return .bool
   if typeName == ``Int then return .int
-  if typeName == ``String || typeName == ``Float then return .hidden
+  if [``String, ``Float, `Std.DHashMap].contains typeName then return .hidden
   let info ← getConstInfoInduct typeName
   match ← info.ctors.mapM getConstInfoCtor with
   | [only] => return if !info.isRec && (← relevantFields only).count true == 1 then .wrapper else .tuple
@@ -113,6 +113,9 @@ where
     let .const name levels := type.getAppFn | return shape "unknown"
     for (builtin, text) in [(``Nat, "nat"), (``Int, "int"), (``Bool, "bool"), (``Char, "char"), (``String, "string")] do
       if name == builtin then return shape text
+    if name == `Std.HashMap then
+      let pairs ← exportSort (← mkAppM ``List #[← mkAppM ``Prod (type.getAppArgs.take 2)]) (depth + 1)
+      return ("constructors", json% [{ name: "ofList", fields: [$pairs] }]) :: shape "wrapper"
     let .inductInfo info ← getConstInfo name | return shape "unknown"
     if info.numIndices > 0 || info.ctors.isEmpty then return shape "unknown"
     let ctors ← info.ctors.toArray.mapM fun ctor => do

@@ -89,6 +89,19 @@ private def writes (setting : Setting) : MetaM (Array Expr) :=
     let sameSize ← mkEq (← sizeOf sequence) (← sizeOf start)
     return (if isPlain start then #[sameSize] else #[]) ++ written ++ framed
 
+/-- A hash table has the elements that were read: alone, with how often they came, or with where. -/
+private def remembered (sequence read counter type table : Expr) : MetaM (Array Expr) := do
+  unless [`Std.HashSet, `Std.HashMap].any (← whnfR (← inferType table)).isAppOf do return #[]
+  withLocalDeclsDND #[(`x, type), (`k, Nat.mkType)] fun locals => do
+    let (x, k) := (locals[0]!, locals[1]!)
+    let has (collection : Expr) := mkAppM ``Membership.mem #[collection, x]
+    let found : MetaM Expr := mkAppM ``getElem? #[table, x]
+    attempts #[
+      do mkForallFVars #[x] (mkIff (← has table) (← has read)),
+      do mkForallFVars #[x] (← mkEq (← mkAppM `Std.HashMap.getD #[table, x, mkNatLit 0]) (← mkAppM ``List.count #[x, read])),
+      do mkForallFVars #[k] (← mkArrow (← mkLt k counter) ((← has table).replaceFVar x (← entry sequence k))),
+      do mkForallFVars #[x, k] (← mkArrow (← mkEq (← found) (← mkAppM ``some #[k])) (mkAnd (← mkLt k counter) (← mkEq (← entry sequence k) x)))]
+
 /-- How a value of the state compares with the elements read so far. -/
 private def comparisons (setting : Setting) : MetaM (Array Expr) := do
   let others := setting.values.filter (!setting.isCounter ·)
@@ -115,7 +128,7 @@ private def comparisons (setting : Setting) : MetaM (Array Expr) := do
       (← ofType type (setting.values.erase counter)).flatMapM fun x => do
         let seen ← mkAppM ``Membership.mem #[read, member]
         (← attempts #[mkLt member x, mkLE member x, mkLE x member]).mapM fun fact => do mkForallFVars #[member] (← mkArrow seen fact)
-    return ofScalars ++ ofCollections ++ members
+    return ofScalars ++ ofCollections ++ members ++ (← others.flatMapM (remembered sequence read counter type))
 
 /-- The cases of the state, in only one of which a guess may hold. -/
 def guards (setting : Setting) : MetaM (Array Expr) := do

@@ -90,7 +90,14 @@ def accumulations (setting : Setting) : MetaM (Array Expr) := do
     term.hasFVar && !term.hasLooseBVars && !term.containsFVar setting.result.fvarId!
   let values ← setting.state.flatMapM fun x => do
     return #[x] ++ (← if (← elementType? x).isNone then pure #[] else attempts #[mkAppM ``Array.toList #[x], mkAppM ``List.reverse #[x]])
-  terms.flatMapM fun term => do
+  -- What the goal says of every position, said of the one that the loop is at.
+  let current ← (applications setting.goal).flatMapM fun term => do
+    unless term.hasLooseBVars && term.getAppArgs.all (!·.isForall) && !term.containsFVar setting.result.fvarId! do return #[]
+    setting.counters.flatMapM fun (counter, _) => do
+      let here := swap (term.instantiate (.replicate term.looseBVarRange counter)) (mkNatAdd counter (mkNatLit 1)) counter
+      unless here.isApp && (← isTypeCorrect here) do return #[]
+      (← ofType (← inferType here) (setting.state.filter (!setting.isCounter ·))).mapM (mkEq · here)
+  (distinct current ++ ·) <$> terms.flatMapM fun term => do
     let fitting ← ofType (← inferType term) values
     if fitting.isEmpty then return #[]
     let (done, left) := (← ofPrefix setting term, ← ofRemainder setting term)

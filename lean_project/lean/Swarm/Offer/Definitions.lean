@@ -8,16 +8,21 @@ open Lean Meta
 /-- The operations to unfold so that the user's own instances show their definitions. -/
 private def methods (survey : Survey) : MetaM (Array Name) := do
   let env ← getEnv
-  let instances := survey.vocabulary.instances
+  let instances := survey.vocabulary.instances.filter (!env.isProjectionFn ·)
   let mut names := #[]
   for call in survey.inTarget ++ survey.inHypotheses do
     let some name := call.getAppFn.constName? | continue
     let some projection := env.getProjectionFnInfo? name | continue
     let some argument := call.getAppArgs[projection.numParams]? | continue
-    let some own := argument.getUsedConstants.find? instances.contains | continue
-    let some class_ := (← getConstInfo own).type.getForallBody.getAppFn.constName? | continue
-    let fields := if getStructureInfo? env class_ |>.isSome then getStructureFields env class_ else #[]
-    names := (names.push name) ++ (if fields.size == 1 then fields.map (class_ ++ ·) else #[])
+    let constants := argument.getUsedConstants
+    -- Inside an instance that is being declared, its operations are spelled out.
+    let isLiteral (e : Expr) := e.getAppFn.constName?.any fun name => env.isConstructor name && isClass env name.getPrefix
+    unless constants.any instances.contains || (#[argument] ++ argument.getAppArgs).any isLiteral do continue
+    names := names.push name
+    for constant in constants do
+      let some class_ := (← getConstInfo constant).type.getForallBody.getAppFn.constName? | continue
+      unless isClass env class_ && isStructure env class_ && (isOwn env constant || env.isConstructor constant) do continue
+      if let #[field] := getStructureFields env class_ then names := names.push (class_ ++ field)
   return names.toList.eraseDups.toArray
 
 /-- Definitions of other libraries that the target names. They are unfolded one at a time, and late. -/
@@ -75,12 +80,21 @@ def definitions (survey : Survey) : MetaM Offer := do
       -- `grind` refuses reducible definitions, which it unfolds by itself.
       ("equations", (← spelled (← all.filterM fun d => return !(← isReducible d.name))) ++ predicates),
       ("builders", ← spelled (builders.filter fun builder => (survey.inTarget ++ survey.inHypotheses).any (·.isAppOf builder.name))),
+      ("undefined", ← spelled (← all.filterM fun d => lambdaTelescope d.body fun _ body => pure body.isSorry)),
       ("characterisations", ← characterisations survey),
       ("wrappers", (← spelled (all.filter fun d => !d.isRecursive && d.matched.isEmpty)) ++ methods)]
     choices := unfoldings ++ (← imported survey) }
 
 /-- More than this would drown the tactics that are given them. -/
 private def maxTheorems := 24
+
+/-- The laws of the user's classes that the goal assumes. -/
+private def classLaws : MetaM (Array Name) := do
+  let env ← getEnv
+  let classes := (← getLocalInstances).map (·.className) |>.filter fun name => isOwn env name && isStructure env name
+  let fields := classes.flatMap fun name => (getStructureFieldsFlattened env name false).filterMap fun field =>
+    (findField? env name field).bind (getProjFnForField? env · field)
+  fields.toList.eraseDups.toArray.filterM fun field => do isProp (← getConstVal field).type
 
 /-- The file's earlier theorems about the goal's constants, the proved and the unproved apart. -/
 def theorems (index : NameMap (Array Name)) (before : Environment) (isUnproved : Name → MetaM Bool) (survey : Survey) :
@@ -96,7 +110,7 @@ def theorems (index : NameMap (Array Name)) (before : Environment) (isUnproved :
       let isAboutGoal := (← getConstVal name).type.getUsedConstants.all fun c =>
         !isOwn env c || constants.contains c || (env.find? c matches some (.ctorInfo _)) || (privateToUserName c).isInternalDetail
       if isAboutGoal && !found.contains name then found := found.push name
-  found := found.extract (found.size - maxTheorems)
+  found := (← classLaws) ++ found.extract (found.size - maxTheorems)
   let unproved ← found.filterM isUnproved
   return { lists := #[("theorems", ← (found.filter (!unproved.contains ·)).mapM spell), ("unproved", ← unproved.mapM spell)] }
 

@@ -78,6 +78,8 @@ def programs (survey : Survey) : MetaM Offer := do
   let options : Array Choice := if options.isEmpty || options.size > 3 then #[] else
     #[{ kind := "options", slots := [("cases", " <;> ".intercalate options.toList)] }]
   let uses ← survey.hypotheses.flatMapM (onHypothesis survey)
+  let hasLocalLoop := !survey.target.isEq && survey.vocabulary.definitions.any fun inner => inner.isRecursive && plain.contains inner.name.getPrefix
+  let called := everywhere.filterMap (·.getAppFn.constName?) |>.filter fun name => [``List, ``Array, ``Max, ``Min].contains name.getPrefix
   let words := #[``UInt8, ``UInt16, ``UInt32, ``UInt64].filter fun type => survey.variables.any (·.type.isConstOf type)
   let bitwise := words.flatMap fun type => #[s!"← {type}.toBitVec_inj"] ++
     #["xor", "land", "lor", "toBitVec_xor", "toBitVec_and", "toBitVec_or", "toBitVec_not"].map (s!"{type}.{·}")
@@ -99,11 +101,11 @@ def programs (survey : Survey) : MetaM Offer := do
       ("equal_lists", everywhere.any fun e => (e.isEq || e.isAppOfArity ``Ne 3) && (e.getArg! 0).isAppOf ``List),
       ("numbered", everywhere.any isOverNumbers && mentions [``HPow.hPow] everywhere),
       ("writes", mentions [``Array.set!, ``Array.setIfInBounds, ``Array.push] survey.inTarget),
-      ("program", survey.vocabulary.definitions.any fun definition => (definition.isRecursive && definition.loops) || (survey.vocabulary.definitions.any (·.isRecursive) && specifications.contains definition.name) ||
+      ("program", hasLocalLoop || survey.vocabulary.definitions.any fun definition => (definition.isRecursive && definition.loops) || (survey.vocabulary.definitions.any (·.isRecursive) && specifications.contains definition.name) ||
         definition.body.getUsedConstants.any [``Array, ``List.all, ``List.any, ``List.isPerm, ``List.foldl, ``Id.run, ``getElem!].contains)
       ]
     lists := #[("beside_loop", ← others.mapM (spell ·.name)), ("plain", ← plain.mapM spell),
-      ("bitwise", bitwise)]
+      ("bitwise", bitwise), ("called", called.toList.eraseDups.toArray.map toString)]
     choices := (← unfolding survey) ++ options ++ numerals.toArray ++ (← loops.mapIdxM fun number loop => onLoop survey loop number) ++ uses }
 
 end Swarm.Offer

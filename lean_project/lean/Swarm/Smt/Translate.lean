@@ -34,6 +34,7 @@ partial def sortOf (type : Expr) : SmtM String := do
   if type.isConstOf ``Nat || type.isConstOf ``Int then return "Int"
   if let some inner := type.app1? ``Option then return call "Opt" #[← sortOf inner]
   if let some (a, b) := type.app2? ``Prod then return call "Pair" #[← sortOf a, ← sortOf b]
+  if let some state := type.app1? ``ForInStep then return call "Pair" #["Bool", ← sortOf state]
   declared type fun name => pure s!"(declare-sort {name} 0)"
 
 def isNat (e : Expr) : MetaM Bool := return (← whnfR (← inferType e)).isConstOf ``Nat
@@ -95,6 +96,13 @@ partial def term (e : Expr) : SmtM String := withIncRecDepth do
   | Int.toNat a => of "nat" #[a] | Int.natAbs a => of "abs" #[a]
   | Prod.mk _ _ a b => of s!"(as pair {← sortOf (← inferType e)})" #[a, b]
   | Prod.fst _ _ a => of "first" #[a] | Prod.snd _ _ a => of "second" #[a]
+  | Prod.casesOn _ _ _ a both => term (both.beta #[← mkAppM ``Prod.fst #[a], ← mkAppM ``Prod.snd #[a]])
+  | ForInStep.yield _ a => of s!"(as pair {← sortOf (← inferType e)})" #[toExpr true, a]
+  | ForInStep.done _ a => of s!"(as pair {← sortOf (← inferType e)})" #[toExpr false, a]
+  | Option.casesOn _ _ a absent present =>
+    let content := mkApp3 (.const ``Option.get [← getDecLevel (← inferType a)]) (← whnfR (← inferType a)).appArg! a (Export.someProof (.const ``True []))
+    return s!"(ite (= {← term a} {← noneOf a}) {← term absent} {← term (present.beta #[content])})"
+  | Option.get _ a _ => of "val" #[a]
   | Option.none _ => noneOf e
   | Option.some _ a => of s!"(as some {← sortOf (← inferType e)})" #[a]
   | Option.isNone _ a => return s!"(= {← term a} {← noneOf a})"
@@ -103,7 +111,9 @@ partial def term (e : Expr) : SmtM String := withIncRecDepth do
   | List.length _ sequence => size sequence | Array.size _ sequence => size sequence
   | _ =>
     if let some name := e.getAppFn.constName? then
-      if isOwn (← getEnv) name && (← definition? name).any (!·.isRecursive) then
+      let isSimpleMatch ← pure (isMatcherAppCore (← getEnv) e) <&&> (discriminants (← getEnv) e).allM fun value =>
+        return [``Option, ``Prod].any (← whnfR (← inferType value)).isAppOf
+      if isSimpleMatch || (isOwn (← getEnv) name && (← definition? name).any (!·.isRecursive)) then
         if let some unfolded ← delta? e then return ← term unfolded
     anything e
 
