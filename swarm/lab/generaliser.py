@@ -53,7 +53,9 @@ def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid
     # A quantified hypothesis is slow to test, and is mostly an induction hypothesis that a lemma can do without.
     plain = Claim(tuple(part for part in goal.hypotheses if not has_role(part, "other")), goal.target)
     base = plain if plain == goal or bench.holds(plain) else goal
-    for start in itertools.chain(_loop_invariants(bench, signature, base), fertilised(base), [base]):
+    for start in itertools.chain(
+        _loop_invariants(bench, signature, base), _continued(bench, base), fertilised(base), [base]
+    ):
         if _is_for_induction(start) and bench.holds(start):
             found.append(canonical(search.most_general(start)))
     kept: list[Claim] = []
@@ -241,6 +243,33 @@ def _loop_invariants(bench: Workbench, signature: Sequence[Symbol], claim: Claim
                 ):
                     yield Claim((), bench.theory.equation(opened, right))
                     break
+
+
+def _continued(bench: Workbench, claim: Claim) -> Iterator[Claim]:
+    """`run (compile e) s = some t` as `run (compile e ++ rest) s = run rest t`, since `run [] t = some t`."""
+    match sides(claim.target):
+        case (App(function, arguments), outcome) if function.role == "defined" and not claim.hypotheses:
+            for start, value in filter(None, (sides(equation.target) for equation in function.equations)):
+                bound: dict[Var, Term] = {}
+                if not (isinstance(start, App) and start.symbol is function and match(value, outcome, bound) and bound):
+                    continue
+                for at, code in enumerate(arguments):
+                    joins = (
+                        symbol for symbol in bench.theory.background.get(code.sort, ()) if symbol.name == "hAppend"
+                    )
+                    if (
+                        has_role(code, "defined")
+                        and has_role(start.arguments[at], "constructor")
+                        and (join := next(joins, None))
+                    ):
+                        rest = fresh(code.sort, claim.target)
+                        later = [
+                            bound.get(x, old) if isinstance(x, Var) else rest
+                            for x, old in zip(start.arguments, arguments, strict=True)
+                        ]
+                        longer = function(*arguments[:at], join(code, rest), *arguments[at + 1 :])
+                        if [term.sort for term in later] == list(function.parameters):
+                            yield Claim((), bench.theory.equation(longer, function(*later)))
 
 
 def _opened(signature: Sequence[Symbol], side: Term, claim: Claim) -> Iterator[Term]:

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from swarm.lab.terms import App, Claim, Sort, Term, Var, has_role, sides, subterms, variables
+from swarm.lab.terms import App, Claim, Sort, Term, Var, applications, has_role, sides, subterms, variables
 
 _OPERATORS = {
     "hAdd": "add",
@@ -63,8 +63,11 @@ def _letters(sort: Sort) -> str:
 
 def variable_names(claim: Claim) -> dict[Var, str]:
     names: dict[Var, str] = {}
+    inputs = (part for call in applications(claim.target) if call.symbol.is_users for part in call.arguments)
+    joined = (part.arguments for part in applications(*inputs) if part.symbol.name == "hAppend")
+    following = {second for first, second in joined if has_role(first, "defined")}
     for variable in variables(claim.target, *claim.hypotheses):
-        letters = _letters(variable.sort).split()
+        letters = ["rest"] * (variable in following) + _letters(variable.sort).split()
         options = itertools.chain(letters, (f"{letters[0]}{number}" for number in itertools.count(1)))
         names[variable] = next(name for name in options if name not in names.values())
     return names

@@ -102,6 +102,17 @@ private def onPredicate (survey : Survey) (hypothesis : LocalDecl) : MetaM (Arra
   return #[inversion, {
     kind := "rule_induction", penalty := if isUsers then 0 else 1.5, slots := ("generalizing", ← varying survey hypothesis.toExpr) :: slots }]
 
+/-- `i < j`, where the target compares those two entries and a hypothesis compares each entry with the next. -/
+private def onDistance (survey : Survey) (hypothesis : LocalDecl) : Array Choice := Id.run do
+  let order := hypothesis.type.cleanupAnnotations
+  unless [``LT.lt, ``LE.le].any (order.isAppOfArity · 4) do return #[]
+  let reads (calls : Array Expr) (test : Expr → Bool) := calls.any fun call =>
+    [``getElem, ``getElem!, ``getElem?].any call.isAppOf && (call.getAppArgs.extract 5).any test
+  let isNext (index : Expr) := index.isAppOfArity ``HAdd.hAdd 6 && (index.getArg! 4).isBVar && index.appArg!.nat? == some 1
+  unless #[order.getArg! 2, order.appArg!].all (fun x => x.isFVar && reads survey.inTarget (· == x)) && reads survey.inHypotheses isNext do
+    return #[]
+  return #[{ kind := "distance", slots := [("hypothesis", toString hypothesis.userName)] }]
+
 private def onCall (survey : Survey) (calls : Array Expr) (call : Expr) : MetaM (Array Choice) := do
   let some definition := survey.vocabulary.find? call | return #[]
   unless definition.branches && !(← inferType call).isForall do return #[]
@@ -163,6 +174,6 @@ def induction (survey : Survey) : MetaM Offer := do
     ("permutation", survey.inTarget.any fun call => call.isAppOf ``List.Perm || call.isAppOf ``List.isPerm)]
   return { traits, choices := (← survey.variables.flatMapM (onVariable survey)) ++ (← survey.hypotheses.flatMapM (onPredicate survey))
     ++ (← calls.flatMapM (onCall survey calls)) ++ (← calls.flatMapM (onSubterm survey))
-    ++ (← onEnumerations survey) ++ (← survey.hypotheses.flatMapM (onCycle survey)) }
+    ++ survey.hypotheses.flatMap (onDistance survey) ++ (← onEnumerations survey) ++ (← survey.hypotheses.flatMapM (onCycle survey)) }
 
 end Swarm.Offer
