@@ -92,16 +92,17 @@ def unknown() -> Value:
 class Machine:
     """The namespace that compiled functions live in."""
 
-    def __init__(self, sample: Callable[[str], Iterable[Value]]) -> None:
+    def __init__(self, sample: Callable[[str, Sequence[Value]], Iterable[Value]]) -> None:
         helpers = (items, chain, multiply, power, modulo, divide, character, is_permutation, between, unknown, math.gcd)
         self.namespace: dict[str, Value] = {each.__name__: each for each in (*helpers, table, pairs, optional)}
         self.namespace |= {"NoValue": NoValue, "fuel": 0, "search": self._search}
-        self._sample = sample
+        self._sample = sample  # of a sort, for a run with these arguments
+        self._arguments: Sequence[Value] = ()
         self.guessed = False  # whether a sample has stood in for a whole type since this was last cleared
 
     def _search(self, sort: int, wanted: bool, predicate: Callable[[Value], bool], domain: Value = None) -> bool:
         """Whether `predicate` is `wanted` somewhere in the domain, or failing a domain, in a sample of the sort."""
-        for value in self._sample(str(sort)) if domain is None else domain:
+        for value in self._sample(str(sort), self._arguments) if domain is None else domain:
             self.namespace["fuel"] -= 1
             if self.namespace["fuel"] < 0:
                 raise NoValue
@@ -114,5 +115,5 @@ class Machine:
         exec(source, self.namespace)  # the compiler writes only numbers and names of its own into `source`
 
     def run(self, function: Callable[..., Value], arguments: Sequence[Value], fuel: int) -> Value:
-        self.namespace["fuel"] = fuel
+        self.namespace["fuel"], self._arguments = fuel, arguments
         return function(*arguments)

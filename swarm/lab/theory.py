@@ -28,7 +28,7 @@ class Theory:
         self.symbols: dict[str, Symbol] = {}
         self.background: dict[Sort, list[Symbol]] = {}
         self.values = Values(seed)
-        self.machine = Machine(lambda sort: self.values.sample(self.sorts[sort]))
+        self.machine = Machine(lambda sort, arguments: self.values.sample_near(self.sorts[sort], arguments))
 
     def load(self, export: Export) -> Goal:
         """Take in what is new, and return the goal."""
