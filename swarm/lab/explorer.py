@@ -298,7 +298,10 @@ class _Selection:
         self._awaited.add(left, right)
 
     def awaits(self, claim: Claim) -> bool:
-        return any(is_instance(claim, other) for other in self._avoid)
+        """An equivalence is at least as hard as the implication that waits for it."""
+        halves = sides(claim.target) if has_role(claim.target, "iff") else None
+        implied = [Claim((*claim.hypotheses, a), b) for a, b in itertools.permutations(halves or (), 2)]
+        return any(is_instance(part, other) for other in self._avoid for part in (claim, *implied))
 
     def forbid(self, claims: Iterable[Claim]) -> None:
         self._avoid += claims

@@ -44,7 +44,7 @@ def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid
     They are facts. Any rewrite rules among them are what it takes to meet their hypotheses.
     """
     # The parts of a conjunction, and the branches of a conditional, will have their own turn.
-    will_split = has_role(goal.target, "and") or any(has_role(term, "if") for term in subterms(goal.target))
+    will_split = has_role(goal.target, "and") or any(map(_is_branch, applications(goal.target)))
     if will_split or size(*goal.parts) > _LARGEST_GOAL:
         return []
     goal = Claim(tuple(part for hypothesis in goal.hypotheses for part in _conjuncts(hypothesis)), goal.target)
@@ -68,6 +68,10 @@ def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid
             kept.append(claim)
     supports = [Finding(claim, "rewrite") for claim in search.supports if not any(is_instance(claim, a) for a in avoid)]
     return [Finding(claim, "fact") for claim in kept[: bench.policy.generalisations]] + (supports if kept else [])
+
+
+def _is_branch(call: App) -> bool:
+    return call.symbol.role == "if" or (call.symbol.role == "other" and call.symbol.name.startswith("match_"))
 
 
 def _is_for_induction(claim: Claim) -> bool:

@@ -12,6 +12,7 @@ import Swarm.Offer.Induction
 import Swarm.Offer.Logic
 import Swarm.Offer.Nested
 import Swarm.Offer.Programs
+import Swarm.Offer.Rules
 import Swarm.Repair.Drafts
 
 /-!
@@ -31,6 +32,7 @@ def describe : Methods.Describe := fun document scope survey => do
     Offer.arithmetic,
     Offer.hugePowers,
     Offer.programs,
+    Offer.rules,
     Offer.theorems document.theorems scope.before.state.env isUnproved]
   -- A goal too odd for one part is still worth the others.
   parts.foldlM (init := {}) fun offer part => tryCatchRuntimeEx (return offer ++ (← part survey)) fun _ => pure offer

@@ -46,6 +46,19 @@ private def consEquations (survey : Survey) : MetaM (Array String) := do
   [(``List.count, ``List.count_cons), (``List.countP, ``List.countP_cons)].toArray.filterMapM fun (function, equation) =>
     if onCons.any (·.isAppOf function) then spell equation else pure none
 
+/-- What `simp` needs to follow a recursion that builds lists, in a claim about every pair of their elements. -/
+private def appendEquations (survey : Survey) : MetaM (Array String) := do
+  let appends := survey.vocabulary.definitions.any fun definition =>
+    definition.isRecursive && (definition.body.find? (·.isConstOf ``HAppend.hAppend)).isSome
+  [(``List.Pairwise, ``List.pairwise_append), (``List.Nodup, ``List.nodup_append)].toArray.filterMapM fun (claim, equation) =>
+    if appends && survey.inTarget.any (·.isAppOf claim) then spell equation else pure none
+
+/-- The rules of a predicate that have no premises. -/
+private def baseRules (predicate : Name) : MetaM (Array String) := do
+  let rules ← (← getConstInfoInduct predicate).ctors.toArray.filterM fun rule => do
+    forallTelescope (← getConstVal rule).type fun xs _ => xs.allM (notM <| isProof ·)
+  rules.mapM spell
+
 /--
 A function that matches on what a recursion returns, as a smart constructor does. Unfolded there it is stuck, and no
 lemma about it applies.
@@ -69,16 +82,17 @@ def definitions (survey : Survey) : MetaM Offer := do
   let visible := named (#[survey.target] ++ survey.hypotheses.map (·.type))
   let methods ← (← methods survey).mapM spell
   -- `grind` takes an inductive predicate to mean its rules, and cases on it.
-  let predicates ← (← survey.vocabulary.constants.toArray.filterM fun name =>
-    isInductivePredicate name <&&> return !isClass (← getEnv) name).mapM spell
+  let predicates ← survey.vocabulary.constants.toArray.filterM fun name =>
+    isInductivePredicate name <&&> return !isClass (← getEnv) name
+  let rules := (← consEquations survey) ++ (← appendEquations survey) ++ (← predicates.flatMapM baseRules)
   return {
     traits := traitsOf [
       ("definitions", !all.isEmpty), ("recursive", all.any (·.isRecursive)),
       ("wrappers", (visible.any fun d => !d.isRecursive && d.matched.isEmpty) || !methods.isEmpty)]
     lists := #[
-      ("definitions", (← spelled (all.filter (!·.loops))) ++ methods ++ (← consEquations survey)),
+      ("definitions", (← spelled (all.filter (!·.loops))) ++ methods ++ rules),
       -- `grind` refuses reducible definitions, which it unfolds by itself.
-      ("equations", (← spelled (← all.filterM fun d => return !(← isReducible d.name))) ++ predicates),
+      ("equations", (← spelled (← all.filterM fun d => return !(← isReducible d.name))) ++ (← predicates.mapM spell)),
       ("builders", ← spelled (builders.filter fun builder => (survey.inTarget ++ survey.inHypotheses).any (·.isAppOf builder.name))),
       ("undefined", ← spelled (← all.filterM fun d => lambdaTelescope d.body fun _ body => pure body.isSorry)),
       ("characterisations", ← characterisations survey),

@@ -5,7 +5,7 @@ import Swarm.Server.Vocabulary
 namespace Swarm.Offer
 open Lean Elab Meta
 
-private def inductiveType? (type : Expr) : MetaM (Option InductiveVal) := do
+def inductiveType? (type : Expr) : MetaM (Option InductiveVal) := do
   let some head := (← whnfR type).getAppFn.constName? | return none
   let some (.inductInfo info) := (← getEnv).find? head | return none
   return info
@@ -17,7 +17,7 @@ private def blockers (env : Environment) (vocabulary : Vocabulary) (call : Expr)
   | none => discriminants env call
 
 /-- The argument on which a call recurses, for the user's functions and the library's. -/
-private def recursionArgument? (env : Environment) (call : Expr) : Option Expr := do
+def recursionArgument? (env : Environment) (call : Expr) : Option Expr := do
   if call.isAppOfArity ``HAppend.hAppend 6 then return call.appFn!.appArg!
   if call.isAppOfArity ``HPow.hPow 6 then return call.appArg!
   call.getAppArgs[(← Structural.eqnInfoExt.find? env (← call.getAppFn.constName?)).recArgPos]?
@@ -39,7 +39,7 @@ private def isPlain (env : Environment) (definition : Definition) : Bool :=
     && (applications definition.body).countP (isBranch env) == 1
 
 /-- The variables that may change in an induction on `major`, a variable or a call. -/
-private def varying (survey : Survey) (major : Expr) : MetaM String := do
+def varying (survey : Survey) (major : Expr) : MetaM String := do
   let terms := #[survey.target] ++ survey.hypotheses.map (·.type)
   let fixed := (← (collectFVars {} major).addDependencies).fvarSet
   let majors := survey.variables.filter (major.containsFVar ·.fvarId)
@@ -90,28 +90,6 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
     if isAwaited survey.inTarget || isAwaited survey.inHypotheses || isEquated then
       choices := choices.push { kind := "awaited", slots, penalty := if isAwaited survey.inTarget then 0 else 0.5 }
   return choices
-
-private def onPredicate (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choice) := do
-  let some type ← inductiveType? hypothesis.type | return #[]
-  unless isOwn (← getEnv) type.name || (type.isRec && type.name != ``Nat.le) do return #[]
-  let slots := [("hypothesis", toString hypothesis.userName)]
-  let indices := (← whnfR hypothesis.type).getAppArgs.extract type.numParams
-  let inversion : Choice := { kind := "inversion", slots, penalty := if indices.all (·.isFVar) then 2 else 0 }
-  unless type.isRec && indices.all (·.isFVar) do return #[inversion]
-  let isUsers := isOwn (← getEnv) type.name
-  return #[inversion, {
-    kind := "rule_induction", penalty := if isUsers then 0 else 1.5, slots := ("generalizing", ← varying survey hypothesis.toExpr) :: slots }]
-
-/-- `i < j`, where the target compares those two entries and a hypothesis compares each entry with the next. -/
-private def onDistance (survey : Survey) (hypothesis : LocalDecl) : Array Choice := Id.run do
-  let order := hypothesis.type.cleanupAnnotations
-  unless [``LT.lt, ``LE.le].any (order.isAppOfArity · 4) do return #[]
-  let reads (calls : Array Expr) (test : Expr → Bool) := calls.any fun call =>
-    [``getElem, ``getElem!, ``getElem?].any call.isAppOf && (call.getAppArgs.extract 5).any test
-  let isNext (index : Expr) := index.isAppOfArity ``HAdd.hAdd 6 && (index.getArg! 4).isBVar && index.appArg!.nat? == some 1
-  unless #[order.getArg! 2, order.appArg!].all (fun x => x.isFVar && reads survey.inTarget (· == x)) && reads survey.inHypotheses isNext do
-    return #[]
-  return #[{ kind := "distance", slots := [("hypothesis", toString hypothesis.userName)] }]
 
 private def onCall (survey : Survey) (calls : Array Expr) (call : Expr) : MetaM (Array Choice) := do
   let some definition := survey.vocabulary.find? call | return #[]
@@ -172,8 +150,8 @@ def induction (survey : Survey) : MetaM Offer := do
   let traits := traitsOf [
     ("recursion", folds || survey.vocabulary.definitions.any (·.isRecursive)),
     ("permutation", survey.inTarget.any fun call => call.isAppOf ``List.Perm || call.isAppOf ``List.isPerm)]
-  return { traits, choices := (← survey.variables.flatMapM (onVariable survey)) ++ (← survey.hypotheses.flatMapM (onPredicate survey))
+  return { traits, choices := (← survey.variables.flatMapM (onVariable survey))
     ++ (← calls.flatMapM (onCall survey calls)) ++ (← calls.flatMapM (onSubterm survey))
-    ++ survey.hypotheses.flatMap (onDistance survey) ++ (← onEnumerations survey) ++ (← survey.hypotheses.flatMapM (onCycle survey)) }
+    ++ (← onEnumerations survey) ++ (← survey.hypotheses.flatMapM (onCycle survey)) }
 
 end Swarm.Offer

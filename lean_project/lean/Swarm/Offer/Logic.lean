@@ -5,7 +5,7 @@ import Swarm.Server.Vocabulary
 namespace Swarm.Offer
 open Lean Meta
 
-private def connectives : List (Name × String) := [
+def connectives : List (Name × String) := [
   (``And, "and"), (``Or, "or"), (``Iff, "iff"), (``Exists, "exists"), (``Eq, "equation"), (``Not, "not"), (``Ne, "not"),
   (``False, "false"), (``LE.le, "order"), (``LT.lt, "order"), (``GE.ge, "order"), (``GT.gt, "order"), (``Dvd.dvd, "divides")]
 
@@ -77,13 +77,6 @@ private def instantiation (survey : Survey) (rule : LocalDecl) : MetaM (Array Ch
   let slots := [("hypothesis", toString rule.userName), ("arguments", " ".intercalate arguments.toList)]
   return #[{ kind := if concludes then "conclusion" else "consequence", slots }]
 
-/-- The constructors that could prove the target, if it is an inductive predicate. -/
-private def constructors (target : Expr) : MetaM (Array Choice) := do
-  let some head := target.getAppFn.constName? | return #[]
-  let some (.inductInfo info) := (← getEnv).find? head | return #[]
-  if (List.lookup head connectives).isSome then return #[]
-  info.ctors.toArray.mapM fun name => return { kind := "constructor", slots := [("constructor", ← spell name)] }
-
 def logic (survey : Survey) : MetaM Offer := do
   let env ← getEnv
   let target := survey.target
@@ -107,6 +100,6 @@ def logic (survey : Survey) : MetaM Offer := do
   let (parts, others) := uses.partition (·.kind == "conjunction")
   return {
     traits := traits ++ (shape target).toArray
-    choices := (← introduction target) ++ parts.take 1 ++ instantiations.take 1 ++ others ++ (← constructors target) }
+    choices := (← introduction target) ++ parts.take 1 ++ instantiations.take 1 ++ others }
 
 end Swarm.Offer

@@ -64,7 +64,7 @@ private partial def hasWitness (proposition : Expr) : Bool :=
 def programs (survey : Survey) : MetaM Offer := do
   let mentions (names : List Name) (terms : Array Expr) := terms.any fun e => names.any e.isAppOf
   let everywhere := survey.inTarget ++ survey.inHypotheses
-  let loops ← all survey
+  let (env, loops) := (← getEnv, ← all survey)
   let others ← survey.vocabulary.definitions.filterM fun other =>
     return !loops.any (·.call.isAppOf other.name) && !(← isReducible other.name)
   let plain := survey.vocabulary.definitions.filter (!·.isRecursive) |>.map (·.name)
@@ -79,7 +79,7 @@ def programs (survey : Survey) : MetaM Offer := do
     #[{ kind := "options", slots := [("cases", " <;> ".intercalate options.toList)] }]
   let uses ← survey.hypotheses.flatMapM (onHypothesis survey)
   let hasLocalLoop := !survey.target.isEq && survey.vocabulary.definitions.any fun inner => inner.isRecursive && plain.contains inner.name.getPrefix
-  let called := everywhere.filterMap (·.getAppFn.constName?) |>.filter fun name => [``List, ``Array, ``Max, ``Min].contains name.getPrefix
+  let called := everywhere.filterMap (·.getAppFn.constName?) |>.filter (!isOwn env ·)
   let words := #[``UInt8, ``UInt16, ``UInt32, ``UInt64].filter fun type => survey.variables.any (·.type.isConstOf type)
   let bitwise := words.flatMap fun type => #[s!"← {type}.toBitVec_inj"] ++
     #["xor", "land", "lor", "toBitVec_xor", "toBitVec_and", "toBitVec_or", "toBitVec_not"].map (s!"{type}.{·}")
