@@ -92,6 +92,8 @@ class Explorer:
                 if not deep and _is_detour(left, use, right):
                     break
                 claim = self._stated(left, right)
+                if found.awaits(claim) and not claim.hypotheses:
+                    return False  # the other sides say the same in other words
                 if claim.hypotheses and (found.rejects(claim) or self.bench.holds(claim)):
                     found.extend([Finding(claim, use)])
                     found.settle(left, right)

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TypeGuard
 
 from swarm.lab.laws import is_operation
 from swarm.lab.patterns import weight
@@ -174,10 +175,20 @@ class _Search:
                         yield law
 
 
+def _is_order(term: Term) -> TypeGuard[App]:
+    return isinstance(term, App) and term.symbol.role == "library" and term.symbol.name == "le"
+
+
 def _tidied(claim: Claim) -> Claim:
     """Without the hypotheses that only name a value which the target does not mention."""
     for hypothesis in claim.hypotheses:
         pair = sides(hypothesis)
+        if _is_order(hypothesis) and _is_order(claim.target):
+            low, high = hypothesis.arguments
+            rest = _without(claim, hypothesis)
+            # The claim is strongest at the bound, and an induction need not guess another value for the variable.
+            if isinstance(low, Var) and low not in variables(high, *rest.hypotheses, *claim.target.arguments[1:]):
+                return _tidied(rest.map(partial(replace, replacements={low: high})))
         for name, value in (pair, pair[::-1]) if pair else ():
             is_idle = isinstance(value, Var) or name not in variables(claim.target)
             if isinstance(name, Var) and is_idle and name not in variables(value):

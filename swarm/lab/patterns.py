@@ -3,7 +3,19 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from swarm.lab.terms import App, Term, Var, applications, has_role, renumbering, sides, size, substitute, variables
+from swarm.lab.rewriting import divides_and_conquers, recursive_calls
+from swarm.lab.terms import (
+    App,
+    Term,
+    Var,
+    applications,
+    has_role,
+    renumbering,
+    sides,
+    size,
+    substitute,
+    variables,
+)
 from swarm.lab.theory import is_about_user_code
 from swarm.lab.values import can_generate
 
@@ -51,6 +63,13 @@ def _will_compute(pattern: App) -> bool:
     return weight(pattern) > 2 and waits and bool(built & matched)
 
 
+def _is_own_recursion(pattern: App) -> bool:
+    """As `sort (filter p xs)` is for quicksort. The induction hypothesis is about it, so it must stay as it is."""
+    calls = recursive_calls(pattern.symbol) if weight(pattern) > 1 and divides_and_conquers(pattern.symbol) else []
+    pairs = (pair for call in calls for pair in zip(pattern.arguments, call.arguments, strict=True))
+    return any(isinstance(a, App) and isinstance(b, App) and a.symbol.name == b.symbol.name for a, b in pairs)
+
+
 def patterns(terms: Sequence[Term], symbols: int) -> list[App]:
     """Generalisations of the terms' subterms, the most general first."""
     found: dict[Term, None] = {}
@@ -64,6 +83,7 @@ def patterns(terms: Sequence[Term], symbols: int) -> list[App]:
         if isinstance(pattern, App)
         and is_about_user_code(pattern)
         and not _will_compute(pattern)
+        and not _is_own_recursion(pattern)
         and 0 < len(variables(pattern)) <= _MOST_VARIABLES
         and all(can_generate(x.sort) for x in variables(pattern))
     ]

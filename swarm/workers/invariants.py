@@ -69,7 +69,7 @@ class InvariantFinder:
                 return effort
             request = {"loop": number, "facts": found.facts, "idle": found.idle}
             slots = await board.document.query(node.goal, "loop_invariant", request, dict[str, str])
-            lemmas = await lemmas_of(board, node, step)
+            lemmas = await lemmas_of(board, node, step, slots)
             slots["lemma"] = " ".join(lemma.name for lemma in lemmas)
             if loop.kind == "loop":
                 lemmas.append(

@@ -74,7 +74,7 @@ class Prover:
     async def _run(self, node: Node, entry: SkillStep, choice: Choice, cost: float, heartbeats: int) -> int:
         step, board = entry.step, self._board
         served = {slot: await board.sources[slot](node) for slot in self._slots[entry] if slot in board.sources}
-        served["lemma"] = [Premise(lemma.name, lemma) for lemma in await lemmas_of(board, node, step)]
+        served["lemma"] = [Premise(lemma.name, lemma) for lemma in await lemmas_of(board, node, step, choice.slots)]
         rules = (lemma for lemma in node.inherited if lemma.use == "rewrite" and lemma.state in ("open", "proved"))
         served["inherited"] = [Premise(lemma.name, lemma) for lemma in rules if "inherited" in self._slots[entry]]
         lists: Mapping[str, Sequence[str]] = {

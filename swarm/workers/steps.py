@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -36,8 +36,9 @@ class Step(Struct, frozen=True, forbid_unknown_fields=True):
     huge: bool = False  # it may run on a goal with the trait `huge_power`, since it will not try to compute that
     retries: bool = False  # try again with more heartbeats after running out
     lemma: str = ""  # the name of a general lemma that the tactic calls `{lemma}`
-    statement: str = ""  # of that lemma
+    statement: str = ""  # of that lemma; either may be a slot of the choice, such as `{name}`
     proof: str = ""
+    use: Literal["law", "rewrite"] = "law"  # a rewrite rule is also given to `simp` in later steps
 
 
 @dataclass(frozen=True)

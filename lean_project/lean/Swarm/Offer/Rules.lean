@@ -1,3 +1,4 @@
+import Swarm.Export.Render
 import Swarm.Offer.Induction
 import Swarm.Offer.Logic
 
@@ -26,10 +27,22 @@ private def onTarget (target : Expr) : MetaM (Array Choice) := do
   let some head := target.getAppFn.constName? | return #[]
   let some (.inductInfo type) := (← getEnv).find? head | return #[]
   if (List.lookup head connectives).isSome then return #[]
-  let rules ← fittingRules type target
-  let isForced ← pure (isOwn (← getEnv) head && rules.length == 1) <&&> rules.allM isDetermined
-  rules.toArray.mapM fun rule =>
-    return { kind := if isForced then "only_constructor" else "constructor", slots := [("constructor", ← spell rule)] }
+  (← fittingRules type target).toArray.mapM fun rule => return { kind := "constructor", slots := [("constructor", ← spell rule)] }
+
+/-- A rule that alone can give its conclusion is an equivalence, by which `simp` computes the predicate like a function. -/
+private def equivalence? (call : Expr) : MetaM (Option Choice) := do
+  let env ← getEnv
+  let some (.inductInfo type) := (call.getAppFn.constName?.filter (isOwn env)).bind env.find? | return none
+  unless !call.hasLooseBVars && type.ctors.length > 1 && (← isProp call) do return none
+  let [rule] ← fittingRules type call | return none
+  unless ← isDetermined rule do return none
+  forallTelescope (← getConstVal rule).type fun xs conclusion => do
+    let premises ← (← xs.filterM (isProof ·)).mapM inferType
+    let some last := premises.back? | return none
+    unless (← fittingRules type conclusion).length == 1 do return none
+    let statement ← mkForallFVars (← xs.filterM (notM <| isProof ·)) (mkIff conclusion (premises.pop.foldr mkAnd last))
+    (← Export.printStatement statement).mapM fun text => return {
+      kind := "equivalence", slots := [("name", s!"{Export.shortName type.name}_{Export.shortName rule}_iff"), ("statement", text)] }
 
 private def onHypothesis (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choice) := do
   let some type ← inductiveType? hypothesis.type | return #[]
@@ -40,7 +53,8 @@ private def onHypothesis (survey : Survey) (hypothesis : LocalDecl) : MetaM (Arr
   let indices := proposition.getAppArgs.extract type.numParams
   let built := indices.filter (!·.isFVar)
   let rules ← fittingRules type proposition
-  if isUsers && type.ctors.length > 1 && rules.length ≤ 1 then return #[{ kind := "only_inversion", slots }]
+  if isUsers && type.ctors.length > 1 && rules.length ≤ 1 then
+    return #[{ kind := "only_inversion", slots, penalty := if ← rules.anyM isDetermined then 1.5 else 0 }]
   let inversion : Choice := { kind := "inversion", slots, penalty := if built.isEmpty then 2 else 0 }
   unless type.isRec do return #[inversion]
   match built with
@@ -71,8 +85,9 @@ def rules (survey : Survey) : MetaM Offer := do
   let env ← getEnv
   let (forced, others) := (← survey.hypotheses.flatMapM (onHypothesis survey)).partition (·.kind == "only_inversion")
   let isPredicate ← survey.target.getAppFn.constName?.filter (isOwn env) |>.elim (pure false) isInductivePredicate
+  let equivalence? ← (survey.inTarget ++ survey.inHypotheses).findSomeM? equivalence?
   return {
     traits := traitsOf [("predicate", isPredicate)]
-    choices := (← onTarget survey.target) ++ forced.take 1 ++ others ++ survey.hypotheses.flatMap (onOrder env survey) }
+    choices := (← onTarget survey.target) ++ equivalence?.toArray ++ forced.take 1 ++ others ++ survey.hypotheses.flatMap (onOrder env survey) }
 
 end Swarm.Offer
