@@ -38,7 +38,7 @@ class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     doubting_sharpness: float = 1.5
     doubting_outlined: float = 0.7
     most_depth: int = 24
-    undefined_depth: int = 2  # for a goal about a definition that is still `sorry`
+    undefined_depth: int = 1  # for a goal about a definition that is still `sorry`
     kept_cases: int = 750  # for each worker; at twice as many, the less promising half is forgotten
     most_nodes: int = 50_000  # in one file; past it only lemmas and waiting moves are worked on
 
