@@ -127,14 +127,17 @@ class Document:
         seconds: float | None = None,
         closes: bool = False,
         explain: bool = False,
+        offers: bool = True,
     ) -> Attempt:
         """Run a script, and have the kernel check what it built.
 
-        With `closes`, goals that remain are a failure. With `explain`, a failure comes with Lean's errors.
+        With `closes`, goals that remain are a failure. With `explain`, a failure comes with Lean's errors. Without
+        `offers`, the goals that it leaves have no traits, lists or choices, which saves time.
         """
         named = [helper for helper in helpers if helper.name in tactic]
         params = {"goal": goal.id, "tactic": tactic, "save": next(self._saves), "heartbeats": heartbeats}
-        params |= {"helpers": [(h.name, h.goal.id) for h in helpers], "closes": closes, "explain": explain}
+        params |= {"helpers": [(h.name, h.goal.id) for h in helpers]}
+        params |= {"closes": closes, "explain": explain, "offers": offers}
         recipe = Recipe("run", params, [goal, *(helper.goal for helper in named)])
         try:
             attempt = await self._perform(recipe, Attempt, seconds)

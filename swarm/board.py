@@ -134,10 +134,10 @@ class Board:
         if not explain and (step, str(tactic)) in node.futile:
             return Result(Attempt("failed", 0, "it failed before the run was resumed"))
         started = time.monotonic()
-        attempt = await self.try_out(node.goal, tactic, lemmas, heartbeats, closes=closes, explain=explain)
+        attempt = await self.try_out(node.goal, tactic, lemmas, heartbeats, closes=closes, explain=explain, offers=True)
         idle = [item for item in tactic.premises if premise_name(item) in set(attempt.cited) - set(attempt.used)]
         if idle:
-            leaner = await self.try_out(node.goal, tactic.without(idle), lemmas, heartbeats, closes=closes)
+            leaner = await self.try_out(node.goal, tactic.without(idle), lemmas, heartbeats, closes=closes, offers=True)
             leaner.heartbeats += attempt.heartbeats
             if leaner.outcome in (attempt.outcome, "closed") or not attempt.used:
                 tactic, attempt = tactic.without(idle), leaner
@@ -174,12 +174,20 @@ class Board:
         *,
         closes: bool = False,
         explain: bool = False,
+        offers: bool = False,
     ) -> Attempt:
         """Run a script and leave the plan as it is."""
         helpers = [lemma.helper for lemma in lemmas if lemma.helper]
         seconds = BASE_SECONDS + heartbeats * SECONDS_PER_HEARTBEAT
         return await self.document.run(
-            goal, str(tactic), helpers=helpers, heartbeats=heartbeats, seconds=seconds, closes=closes, explain=explain
+            goal,
+            str(tactic),
+            helpers=helpers,
+            heartbeats=heartbeats,
+            seconds=seconds,
+            closes=closes,
+            explain=explain,
+            offers=offers,
         )
 
     async def refute(self, node: Node, script: str, *, counterexample: str, by: str, explain: bool = False) -> Attempt:

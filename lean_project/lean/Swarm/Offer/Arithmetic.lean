@@ -47,7 +47,10 @@ private def nonlinear (survey : Survey) (bounds : Bool) : MetaM (Array Choice) :
   let mut choices := (← squeeze survey problem).toArray
   if choices.isEmpty && problem.atoms.size ≤ 4 then choices := (refutation narrowed 1).toArray
   unless bounds && problem.ring == .int do return choices
-  let deadline := (← IO.getNumHeartbeats) + (if choices.isEmpty then narrowingHeartbeats else narrowingHeartbeats / 10) * 1000
+  -- The proof of a program has many goals, and few that bounds would settle.
+  let isAboutProgram := !survey.vocabulary.definitions.isEmpty ||
+    (survey.variables.all (!·.type.isForall) && survey.hypotheses.any fun each => each.type.isForall && !each.type.isArrow)
+  let deadline := (← IO.getNumHeartbeats) + (if choices.isEmpty && !isAboutProgram then narrowingHeartbeats else narrowingHeartbeats / 10) * 1000
   let mut finite := #[]
   for effort in [Effort.linear, .modest, .full] do
     narrowed ← narrowed.narrow effort deadline

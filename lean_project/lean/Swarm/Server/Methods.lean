@@ -90,6 +90,7 @@ def run (describe : Describe) (request : Request) : IO Json := do
   let save : String ← request.get "save"
   let explain : Bool ← request.get "explain"
   let mustClose : Bool ← request.get "closes"
+  let describe : Describe := if (← request.get "offers" : Bool) then describe else fun _ _ _ => pure {}
   let saved ← workspace.helpers.get
   let helpers := (← request.get "helpers" : Array (String × String)).filterMap fun (name, id) => saved[id]?.map (name, ·)
   let started ← IO.getNumHeartbeats
