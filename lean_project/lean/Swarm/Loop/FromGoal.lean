@@ -73,9 +73,15 @@ private def ofPrefix (setting : Setting) (term : Expr) : MetaM (Array Expr) := d
     let ranges := (applications term).filter (·.isAppOfArity ``List.range 1) |>.map fun range => swap term range (.app range.appFn! counter)
     let reached := if start.nat? == some 0 then #[counter] else #[counter, mkNatSub counter (mkNatLit 1)]
     let numbers := (← ofType Nat.mkType setting.inputs).flatMap fun input => reached.map (swap term input)
-    return ranges ++ numbers ++ (← setting.sequences.flatMapM fun sequence => do
+    let pairings ← ((applications term).filter fun e => !e.hasLooseBVars && [``List.zipWith, ``List.zip].any e.isAppOf).mapM
+      fun list => swap term list <$> mkAppM ``List.take #[counter, list]
+    return pairings ++ ranges ++ numbers ++ (← setting.sequences.flatMapM fun sequence => do
       let list ← asList sequence
-      return #[swap term list (← mkAppM ``List.take #[counter, list]), swap term (← sizeOf sequence) counter])
+      let read ← mkAppM ``List.take #[counter, list]
+      let wasRead ← withLocalDeclD `x (← whnfR (← inferType list)).appArg! fun x => do mkLambdaFVars #[x] (← mkAppM ``Membership.mem #[read, x])
+      let ofMembers := term.replace fun e =>
+        if e.isAppOfArity ``Membership.mem 5 && #[sequence, list].contains (e.getArg! 3) && e.appArg!.isBVar then wasRead.beta #[e.appArg!] else none
+      return #[swap term list read, ofMembers, swap term (← sizeOf sequence) counter])
 
 /-- The term about what is left to do, with the state in place of what it started as. -/
 private def ofRemainder (setting : Setting) (term : Expr) : MetaM (Array Expr) := do

@@ -74,10 +74,16 @@ def programs (survey : Survey) : MetaM Offer := do
   let isOverNumbers (e : Expr) := e.isAppOfArity ``Exists 2 && (e.getArg! 0).isConstOf ``Nat
   let numerals ← (everywhere.filter fun e => e.isAppOfArity ``Nat.toDigits 2 && e.appArg!.isFVar && !e.hasLooseBVars).toList.eraseDups.mapM
     fun e => return ({ kind := "numeral", slots := [("number", toString (← ppExpr e.appArg!))] } : Choice)
+  let halved ← (survey.inTarget.filter fun e => e.isAppOfArity ``HPow.hPow 6 && e.appArg!.isAppOfArity ``HDiv.hDiv 6).filterMapM fun e =>
+    (Option.guard Expr.isFVar (e.appArg!.getArg! 4)).mapM fun x =>
+      return ({ kind := "halved_exponent", slots := [("number", toString (← ppExpr x))] } : Choice)
   let options := (survey.variables.filter (·.type.isAppOf ``Option)).map (s!"cases {·.userName}")
   let options : Array Choice := if options.isEmpty || options.size > 3 then #[] else
     #[{ kind := "options", slots := [("cases", " <;> ".intercalate options.toList)] }]
   let uses ← survey.hypotheses.flatMapM (onHypothesis survey)
+  let isRead (e : Expr) := [``getElem!, ``getElem, ``getElem?].any e.isConstOf
+  let indexes := mentions [``List.Pairwise, ``getElem!, ``getElem, ``getElem?, ``List.zipIdx] everywhere ||
+    survey.vocabulary.definitions.any fun definition => (definition.body.find? isRead).isSome
   let hasLocalLoop := !survey.target.isEq && survey.vocabulary.definitions.any fun inner => inner.isRecursive && plain.contains inner.name.getPrefix
   let called := everywhere.filterMap (·.getAppFn.constName?) |>.filter (!isOwn env ·)
   let words := #[``UInt8, ``UInt16, ``UInt32, ``UInt64].filter fun type => survey.variables.any (·.type.isConstOf type)
@@ -90,7 +96,7 @@ def programs (survey : Survey) : MetaM Offer := do
       ("prefixes", mentions [``List.take] everywhere || hasNext ``List.range),
       ("unfinished", uses.any (·.kind == "round")),
       ("members", mentions [``List.Pairwise, ``List.Nodup, ``Membership.mem] everywhere),
-      ("reads", mentions [``List.Pairwise, ``List.Nodup] everywhere || mentions [``getElem!, ``getElem, ``getElem?, ``Array.toList, ``List.zipIdx] everywhere),
+      ("indexes", indexes), ("reads", indexes || mentions [``Array.toList, ``List.Nodup] everywhere),
       ("quantified", survey.hypotheses.any fun hypothesis =>
         (hypothesis.type.find? fun e => e.isForall && e.bindingDomain!.isConstOf ``Nat).isSome),
       ("existential", survey.hypotheses.any fun hypothesis => hasWitness hypothesis.type),
@@ -106,6 +112,6 @@ def programs (survey : Survey) : MetaM Offer := do
       ]
     lists := #[("beside_loop", ← others.mapM (spell ·.name)), ("plain", ← plain.mapM spell),
       ("bitwise", bitwise), ("called", called.toList.eraseDups.toArray.map toString)]
-    choices := (← unfolding survey) ++ options ++ numerals.toArray ++ (← loops.mapIdxM fun number loop => onLoop survey loop number) ++ uses }
+    choices := (← unfolding survey) ++ options ++ numerals.toArray ++ halved.take 1 ++ (← loops.mapIdxM fun number loop => onLoop survey loop number) ++ uses }
 
 end Swarm.Offer

@@ -136,6 +136,7 @@ partial def size (sequence : Expr) : SmtM String := do
   match_expr ← zetaReduce sequence with
   | Array.toList _ a => size a | Array.set! _ a _ _ => size a | Array.setIfInBounds _ a _ _ => size a | List.set _ a _ _ => size a
   | List.reverse _ a => size a
+  | List.take _ n a => return s!"(smaller {← term n} {← size a})"
   | Array.push _ a _ => return s!"(+ {← size a} 1)" | List.cons _ _ a => return s!"(+ {← size a} 1)"
   | _ => unknown (mkApp (.const `size []) type) #[(type, ← term sequence)] Nat.mkType
 
@@ -144,7 +145,7 @@ partial def entry (sequence : Expr) (position : String) : SmtM String := do
   let written (a place value : Expr) := do
     return s!"(ite (and (= {position} {← term place}) (< {position} {← size a})) {← term value} {← entry a position})"
   match_expr ← zetaReduce sequence with
-  | Array.toList _ a => entry a position
+  | Array.toList _ a => entry a position | List.take _ _ a => entry a position
   | Array.set! _ a i value => written a i value | Array.setIfInBounds _ a i value => written a i value
   | List.set _ a i value => written a i value
   | List.reverse _ a => entry a s!"(nat (- {← size a} 1 {position}))"
