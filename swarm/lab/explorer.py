@@ -11,21 +11,18 @@ from swarm.lab.rewriting import (
     accumulators,
     branches_out,
     is_greater,
-    is_instance,
-    is_permutation,
     recursive_calls,
 )
+from swarm.lab.selection import Selection, distributes, is_detour, preference, use_of
 from swarm.lab.terms import (
     App,
     Claim,
     Symbol,
     Term,
     Var,
-    applications,
     fresh,
     has_role,
     rewrites_of_one,
-    sides,
     size,
     substitute,
     subterms,
@@ -51,7 +48,7 @@ class Explorer:
 
     def explore(self, terms: Sequence[Term], avoid: Sequence[Claim]) -> list[Finding]:
         """Lemmas for a goal's terms, the most promising first. None is an instance of a claim to avoid."""
-        found = _Selection(Rewriter(reachable([*terms, *(symbol() for symbol in self.signature)])), avoid)
+        found = Selection(Rewriter(reachable([*terms, *(symbol() for symbol in self.signature)])), avoid)
         tried: dict[App, bool] = {}  # whether each pattern gave a lemma
         policy = self.bench.policy
         for _ in range(_ROUNDS):
@@ -68,11 +65,11 @@ class Explorer:
         for symbol in filter(is_relation, reachable(terms)):
             found.extend(relation_laws(self.bench, symbol))
         for pattern, settled in tried.items():
-            if not settled and not found.covers(pattern):
+            if not (settled or found.covers(pattern) or found.is_unstarted(pattern)):
                 found.extend(self._conditionally(pattern) if weight(pattern) <= 2 else self._implied(pattern))
         return found.findings[: policy.conjectures]
 
-    def _equate(self, left: App, found: "_Selection") -> bool:
+    def _equate(self, left: App, found: Selection) -> bool:
         if is_relation(left.symbol) and weight(left) == 1 and len(variables(left)) == 2:
             return True  # its laws say all that can be said
         rewriter = found.rewriter
@@ -81,15 +78,16 @@ class Explorer:
         for deep in (False, True):
             for right in self._equals(left, deep):
                 # What follows by commutativity is still worth a small rule, which needs no ordering to apply.
-                if rewriter.normal(right) == normal and not (_distributes(left) and is_greater(left, right)):
+                if rewriter.normal(right) == normal and not (distributes(left) and is_greater(left, right)):
                     continue
                 simplified = rewriter.normal(right, permute=False)
                 if not any(has_role(term, "if", "other") for term in subterms(simplified)):
                     right = simplified
-                if use := _use(left, right):
+                use = use_of(left, right)
+                if use and not (use == "fact" and found.is_unstarted(left)):
                     uses.append((use, right))
-            for use, right in sorted(uses, key=lambda pair: _preference(left, *pair)):
-                if not deep and _is_detour(left, use, right):
+            for use, right in sorted(uses, key=lambda pair: preference(left, *pair)):
+                if not deep and is_detour(left, use, right):
                     break
                 claim = self._stated(left, right)
                 if found.awaits(claim) and not claim.hypotheses:
@@ -103,15 +101,15 @@ class Explorer:
                     return True
         return False
 
-    def _restarts(self, left: App, right: Term, found: "_Selection") -> Iterator[Finding]:
+    def _restarts(self, left: App, right: Term, found: Selection) -> Iterator[Finding]:
         """`walk t acc = walk t [] ++ acc` would rewrite for ever, but not where the recursion has added to `acc`.
 
         With those instances every call comes to one at the start, so no other lemma needs the accumulator.
         """
         if weight(left) > 1 or left.symbol not in symbols(right) or not branches_out(left.symbol):
             return
+        found.started[left.symbol] = accumulators(left.symbol)
         for at in accumulators(left.symbol):
-            found.started.add((left.symbol, at))
             for grown in dict.fromkeys(call.arguments[at] for call in recursive_calls(left.symbol)):
                 if isinstance(grown, App) and isinstance(accumulator := left.arguments[at], Var):
                     parts: list[Term] = []
@@ -268,106 +266,3 @@ class Explorer:
             for condition, mask in conditions:
                 if differs and not mask & differs:
                     yield Claim((condition,), theory.equation(left, right.term))
-
-
-class _Selection:
-    """The lemmas chosen so far, and the rewriting that they allow."""
-
-    def __init__(self, rewriter: Rewriter, avoid: Sequence[Claim]) -> None:
-        self.rewriter = rewriter
-        self.findings: list[Finding] = []
-        self.started: set[tuple[Symbol, int]] = set()  # accumulators that lemmas need only at their start
-        self._avoid = list(avoid)
-        self._awaited = Rewriter(())
-        for pair in (sides(claim.target) for claim in avoid if not claim.hypotheses):
-            for left, right in (pair, pair[::-1]) if pair else ():
-                is_subject = is_greater(left, right) or (weight(left) > 1 and not is_permutation(left, right))
-                if isinstance(left, App) and is_subject:
-                    self._awaited.add(left, right)
-
-    def covers(self, pattern: App) -> bool:
-        """Whether a rule rewrites the pattern. If it is one to avoid, any other lemma about it would be a detour."""
-        if any(
-            call.symbol is symbol and isinstance(call.arguments[at], Var)
-            for symbol, at in self.started
-            for call in applications(pattern)
-        ):
-            return True
-        return self.rewriter.reduces(pattern) or self._awaited.reduces(pattern)
-
-    def settle(self, left: App, right: Term) -> None:
-        """Want no lemma about any instance of `left`."""
-        self._awaited.add(left, right)
-
-    def awaits(self, claim: Claim) -> bool:
-        """An equivalence is at least as hard as the implication that waits for it."""
-        halves = sides(claim.target) if has_role(claim.target, "iff") else None
-        implied = [Claim((*claim.hypotheses, a), b) for a, b in itertools.permutations(halves or (), 2)]
-        return any(is_instance(part, other) for other in self._avoid for part in (claim, *implied))
-
-    def forbid(self, claims: Iterable[Claim]) -> None:
-        self._avoid += claims
-
-    def rejects(self, claim: Claim) -> bool:
-        return self.awaits(claim) or any(is_instance(claim, finding.claim) for finding in self.findings)
-
-    def extend(self, findings: Iterable[Finding]) -> None:
-        for finding in findings:
-            if not self.rejects(finding.claim):
-                self.findings.append(finding)
-                match None if finding.claim.hypotheses else sides(finding.claim.target):
-                    case (App() as left, right) if finding.use in ("rewrite", "permutation"):
-                        self.rewriter.add(left, right)
-
-
-def _distributes(left: App) -> bool:
-    return len(symbols(left)) == weight(left) == 2
-
-
-def _is_nested(left: App) -> bool:
-    """One function around another, whose arguments are variables."""
-    return _distributes(left) and len(variables(left)) == size(left) - 2
-
-
-def _takes_apart(left: App, right: Term) -> bool:
-    """Whether the other side has the function only on the parts of its argument, as in `f (a ++ b) = f a + f b`."""
-    calls = (call for call in applications(right) if call.symbol is left.symbol)
-    return _is_nested(left) and all(weight(call) == 1 for call in calls)
-
-
-def _is_detour(left: App, use: Use, right: Term) -> bool:
-    """`count (merge a b)` is `count (merge b a)` and `count (a ++ b)`, but the lemma to have is what those come to."""
-    if not _is_nested(left) or not isinstance(right, App) or right.symbol is not left.symbol:
-        return False
-    joins = (part for part in applications(*right.arguments) if part.symbol.parameters == (part.sort, part.sort))
-    return use == "permutation" or (left.symbol.is_users and any(joins))
-
-
-def _use(left: App, right: Term) -> Use | None:
-    """How the equation can be used, unless it would be of no use."""
-    if left in subterms(right):
-        return None
-    if is_permutation(left, right):
-        return "permutation"
-    heads = [sum(isinstance(t, App) and t.symbol is left.symbol for t in subterms(side)) for side in (left, right)]
-    is_built = any(has_role(term, "constructor") for term in subterms(left))
-    if heads[1] > heads[0] and is_built and not _takes_apart(left, right):
-        return None  # a constructor is simpler than a call, whatever the order says
-    if heads[1] and any(s.name == "reverse" and s not in symbols(left) for s in symbols(right)):
-        return None  # that order does not matter is harder to prove than anything that it would help with
-    growth = size(right) - size(left)
-    if is_greater(left, right):
-        return "rewrite" if growth <= (5 if weight(left) <= 2 else 1) else None
-    # A loop in terms of itself at its start cannot be a rewrite rule, but is the key fact about it.
-    shrinks = growth < 0 and all(symbol in symbols(left) for symbol in symbols(right) if symbol.is_users)
-    loops = [call for call in applications(right) if call.symbol in symbols(left) and accumulators(call.symbol)]
-    restarts = len(loops) == 1 and not any(variables(loops[0].arguments[at]) for at in accumulators(loops[0].symbol))
-    return "fact" if weight(left) <= 2 and (shrinks or (restarts and len(variables(left)) > 1)) else None
-
-
-def _preference(left: App, use: Use, right: Term) -> tuple[int, bool, int, bool, bool]:
-    foreign = sum(symbol.role == "defined" and symbol not in symbols(left) for symbol in symbols(right))
-    keeps_head = isinstance(right, App) and right.symbol is left.symbol
-    in_order = [x for x in variables(left) if x in variables(right)] == variables(right)
-    kind = ("rewrite", "permutation", "fact").index(use)
-    return kind, _is_detour(left, use, right), size(right) + foreign, keeps_head, not in_order

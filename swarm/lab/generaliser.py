@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TypeGuard
 
-from swarm.lab.laws import is_operation
 from swarm.lab.patterns import weight
-from swarm.lab.rewriting import Rewriter, accumulators, divides_and_conquers, is_instance
+from swarm.lab.rewriting import accumulators, divides_and_conquers, is_instance
+from swarm.lab.starts import starts
 from swarm.lab.terms import (
     App,
     Claim,
@@ -22,7 +22,6 @@ from swarm.lab.terms import (
     match,
     renumbering,
     replace,
-    rewrites_of_one,
     sides,
     size,
     substitute,
@@ -30,9 +29,8 @@ from swarm.lab.terms import (
     symbols,
     variables,
 )
-from swarm.lab.theory import is_about_user_code, reachable
+from swarm.lab.theory import is_about_user_code
 from swarm.lab.values import can_generate
-from swarm.lab.vectors import is_informative
 from swarm.lab.workbench import Finding, Workbench
 
 _LARGEST_GOAL = 150
@@ -54,9 +52,7 @@ def generalise(bench: Workbench, signature: Sequence[Symbol], goal: Claim, avoid
     # A quantified hypothesis is slow to test, and is mostly an induction hypothesis that a lemma can do without.
     plain = Claim(tuple(part for part in goal.hypotheses if not has_role(part, "other")), goal.target)
     base = plain if plain == goal or bench.holds(plain) else goal
-    for start in itertools.chain(
-        _loop_invariants(bench, signature, base), _continued(bench, base), fertilised(base), [base]
-    ):
+    for start in starts(bench, signature, base):
         if _is_for_induction(start) and bench.holds(start):
             found.append(canonical(search.most_general(start)))
     kept: list[Claim] = []
@@ -105,22 +101,6 @@ def _conjuncts(term: Term) -> list[Term]:
 def _is_trivial(claim: Claim) -> bool:
     pair = sides(claim.target)
     return claim.target in claim.hypotheses or (pair is not None and pair[0] == pair[1])
-
-
-def _without(claim: Claim, hypothesis: Term) -> Claim:
-    return Claim(tuple(other for other in claim.hypotheses if other != hypothesis), claim.target)
-
-
-def fertilised(claim: Claim) -> Iterator[Claim]:
-    """The goal after rewriting with an equation among its hypotheses, which is then spent."""
-    for hypothesis in claim.hypotheses:
-        pair = sides(hypothesis)
-        if pair is None or (pair[0].sort.is_truth and has_role(pair[1], "true", "false")):
-            continue
-        for old, new in (pair, pair[::-1]):
-            once = rewrites_of_one(claim.target, lambda term: [new] if term == old else [])  # noqa: B023
-            for target in list(once)[:2] if variables(old) else []:
-                yield Claim(_without(claim, hypothesis).hypotheses, target)
 
 
 class _Search:
@@ -185,14 +165,14 @@ def _tidied(claim: Claim) -> Claim:
         pair = sides(hypothesis)
         if _is_order(hypothesis) and _is_order(claim.target):
             low, high = hypothesis.arguments
-            rest = _without(claim, hypothesis)
+            rest = claim.without(hypothesis)
             # The claim is strongest at the bound, and an induction need not guess another value for the variable.
             if isinstance(low, Var) and low not in variables(high, *rest.hypotheses, *claim.target.arguments[1:]):
                 return _tidied(rest.map(partial(replace, replacements={low: high})))
         for name, value in (pair, pair[::-1]) if pair else ():
             is_idle = isinstance(value, Var) or name not in variables(claim.target)
             if isinstance(name, Var) and is_idle and name not in variables(value):
-                return _tidied(_without(claim, hypothesis).map(partial(replace, replacements={name: value})))
+                return _tidied(claim.without(hypothesis).map(partial(replace, replacements={name: value})))
     return claim
 
 
@@ -205,7 +185,7 @@ def _steps(bench: Workbench, claim: Claim) -> Iterator[Claim]:
         return claim.map(lambda part: replace(part, {term: fresh(term.sort, *claim.parts)}))
 
     yield from (abstracted(call) for call in calls if counts[call] > 1)
-    yield from (_without(claim, hypothesis) for hypothesis in claim.hypotheses)
+    yield from (claim.without(hypothesis) for hypothesis in claim.hypotheses)
     match sides(claim.target):
         case (App(f, left), App(g, right)) if f is g and f.role in ("constructor", "defined", "library"):
             differing = [(a, b) for a, b in zip(left, right, strict=True) if a != b]
@@ -233,75 +213,3 @@ def _with_occurrences(claim: Claim, old: Term, chosen: Sequence[int], new: Term)
         return term if isinstance(term, Var) else App(term.symbol, tuple(map(change, term.arguments)))
 
     return claim.map(change)
-
-
-def _loop_invariants(bench: Workbench, signature: Sequence[Symbol], claim: Claim) -> Iterator[Claim]:
-    """Equations in which a loop starts anywhere, with the other side rebuilt to match."""
-    pair = sides(claim.target)
-    if pair is None or not all(can_generate(x.sort) for x in variables(claim.target)):
-        return
-    rewriter = Rewriter(reachable([claim.target]))
-    for side, other in (pair, pair[::-1]):
-        for opened in itertools.islice(_opened(signature, side, claim), 8):
-            vector = bench.vectors.of(opened)
-            inputs = variables(opened, other)
-            if not is_informative(vector) or len(inputs) > 5:
-                continue
-            bank = bench.bank(signature, sorted(inputs, key=lambda x: x.number))
-            seeds = list(dict.fromkeys(subterms(other)))
-            candidates = sorted(itertools.islice(bank.around(seeds, opened.sort, vector), 30), key=size)
-            for right in candidates:
-                if (
-                    other in subterms(right)
-                    and opened not in subterms(right)
-                    and rewriter.normal(right) != rewriter.normal(opened)
-                ):
-                    yield Claim((), bench.theory.equation(opened, right))
-                    break
-
-
-def _continued(bench: Workbench, claim: Claim) -> Iterator[Claim]:
-    """`run (compile e) s = some t` as `run (compile e ++ rest) s = run rest t`, since `run [] t = some t`."""
-    match sides(claim.target):
-        case (App(function, arguments), outcome) if function.role == "defined" and not claim.hypotheses:
-            for start, value in filter(None, (sides(equation.target) for equation in function.equations)):
-                bound: dict[Var, Term] = {}
-                if not (isinstance(start, App) and start.symbol is function and match(value, outcome, bound) and bound):
-                    continue
-                for at, code in enumerate(arguments):
-                    joins = (
-                        symbol for symbol in bench.theory.background.get(code.sort, ()) if symbol.name == "hAppend"
-                    )
-                    if (
-                        has_role(code, "defined")
-                        and has_role(start.arguments[at], "constructor")
-                        and (join := next(joins, None))
-                    ):
-                        rest = fresh(code.sort, claim.target)
-                        later = [
-                            bound.get(x, old) if isinstance(x, Var) else rest
-                            for x, old in zip(start.arguments, arguments, strict=True)
-                        ]
-                        longer = function(*arguments[:at], join(code, rest), *arguments[at + 1 :])
-                        if [term.sort for term in later] == list(function.parameters):
-                            yield Claim((), bench.theory.equation(longer, function(*later)))
-
-
-def _opened(signature: Sequence[Symbol], side: Term, claim: Claim) -> Iterator[Term]:
-    """The side with its loop's constant starting values made variables, or a start `x` made `x ∘ y`."""
-    for call in applications(side):
-        arguments = list(call.arguments)
-        for at in accumulators(call.symbol):
-            start = arguments[at]
-            if not can_generate(start.sort):
-                continue
-            variable = fresh(start.sort, *claim.parts, *arguments)
-            if not variables(start):
-                arguments[at] = variable
-            elif isinstance(start, Var):
-                joins = (s for s in signature if is_operation(s) or s.name == "hAppend")
-                for join in (s for s in joins if s.parameters == (start.sort, start.sort)):
-                    widened = (*call.arguments[:at], join(start, variable), *call.arguments[at + 1 :])
-                    yield replace(side, {call: App(call.symbol, widened)})
-        if tuple(arguments) != call.arguments:
-            yield replace(side, {call: App(call.symbol, tuple(arguments))})

@@ -8,7 +8,7 @@ import msgspec
 
 from swarm.lab.explorer import Explorer
 from swarm.lab.export import Binder, Node, Statement
-from swarm.lab.generaliser import fertilised, generalise
+from swarm.lab.generaliser import generalise
 from swarm.lab.invariants import InvariantSearch
 from swarm.lab.measures import find_model
 from swarm.lab.messages import (
@@ -28,6 +28,7 @@ from swarm.lab.messages import (
 from swarm.lab.naming import lemma_name, variable_names
 from swarm.lab.runtime import Value
 from swarm.lab.spelling import as_argument, spell
+from swarm.lab.starts import fertilised
 from swarm.lab.terms import Claim, Symbol, Term, Var, canonical, symbols
 from swarm.lab.testing import Experiment
 from swarm.lab.theory import Goal, Theory, reachable

@@ -20,7 +20,7 @@ from swarm.lab.terms import (
     subterms,
     symbols,
 )
-from swarm.lab.theory import callees, reachable
+from swarm.lab.theory import reachable
 
 
 @lru_cache(1024)
@@ -44,7 +44,7 @@ def accumulators(symbol: Symbol) -> frozenset[int]:
     growing = set()
     for equation in symbol.equations:
         match sides(equation.target):
-            case (App(head, patterns), body) if head is symbol:  # not so, if the symbol lacks some arguments
+            case (App(_, patterns), body):
                 calls = (term for term in subterms(body) if isinstance(term, App) and term.symbol is symbol)
                 for call in calls:
                     for position, (pattern, argument) in enumerate(zip(patterns, call.arguments, strict=True)):
@@ -69,7 +69,7 @@ def divides_and_conquers(symbol: Symbol) -> bool:
     changed = [
         argument
         for equation in symbol.equations
-        if (pair := sides(equation.target)) and isinstance(pair[0], App) and pair[0].symbol is symbol
+        if (pair := sides(equation.target)) and isinstance(pair[0], App)
         for call in applications(pair[1])
         if call.symbol is symbol
         for pattern, argument in zip(pair[0].arguments, call.arguments, strict=True)
@@ -85,7 +85,7 @@ def precedence(symbol: Symbol) -> tuple[int, ...]:
     if symbol.is_users:
         beneath = sum(callee.role == "defined" for callee in reachable([symbol()]))
         changes_sort = symbol.result not in symbol.parameters
-        return 3, bool(accumulators(symbol)), richness, beneath, changes_sort, len(callees(symbol)), int(symbol.id)
+        return 3, bool(accumulators(symbol)), richness, beneath, changes_sort, len(symbol.callees), int(symbol.id)
     if symbol.role in ("library", "other"):
         return 2, richness, symbol.name == "hMul", -len(symbol.parameters), int(symbol.id)
     return bool(symbol.parameters), len(symbol.parameters), int(symbol.id)

@@ -39,7 +39,8 @@ class Symbol:
     result: Sort
     code: Callable[..., Value]
     constant: str = ""  # how to name a user's definition in Lean
-    equations: tuple["Claim", ...] = field(default=())
+    equations: tuple["Claim", ...] = field(default=())  # none for a function that lacks some of its arguments
+    callees: tuple["Symbol", ...] = ()  # that its definition mentions
 
     @property
     def is_users(self) -> bool:
@@ -82,6 +83,9 @@ class Claim(NamedTuple):
     @property
     def parts(self) -> tuple[Term, ...]:
         return (*self.hypotheses, self.target)
+
+    def without(self, hypothesis: Term) -> "Claim":
+        return Claim(tuple(other for other in self.hypotheses if other != hypothesis), self.target)
 
     def map(self, change: Callable[[Term], Term]) -> "Claim":
         return Claim(tuple(map(change, self.hypotheses)), change(self.target))

@@ -1,12 +1,12 @@
 """The sorts, symbols and compiled functions of one document."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from swarm.lab.compiler import function_name, function_source
 from swarm.lab.export import Export, Function, Node, Primitive, Role, Statement
 from swarm.lab.runtime import Machine
-from swarm.lab.terms import App, Claim, Constructor, Sort, Symbol, Term, Var, has_role, symbols
+from swarm.lab.terms import App, Claim, Constructor, Sort, Symbol, Term, Var, has_role, sides, symbols
 from swarm.lab.values import Values
 
 
@@ -59,7 +59,7 @@ class Theory:
                 symbol.id, symbol.name, symbol.role, parameters, self.sorts[symbol.result], code, symbol.constant
             )
         for symbol in new:
-            self.symbols[symbol.id].equations = tuple(self.goal(equation).claim for equation in symbol.equations)
+            _define(self.symbols[symbol.id], [self.goal(equation).claim for equation in symbol.equations])
         for sort, samples in export.background:
             self.background[self.sorts[sort]] = [self.symbols[sample.symbol] for sample in samples]
         hidden = tuple(self.goal(statement).claim.target for statement in export.hidden)
@@ -103,13 +103,14 @@ def reachable(terms: Iterable[Term]) -> list[Symbol]:
     """The symbols of these terms and of the definitions beneath them, nearest first."""
     found = symbols(*terms)
     for symbol in found:
-        found += [callee for callee in callees(symbol) if callee not in found]
+        found += [callee for callee in symbol.callees if callee not in found]
     return found
 
 
-def callees(symbol: Symbol) -> list[Symbol]:
-    bodies = (equation.target for equation in symbol.equations)
-    return symbols(*(side for body in bodies if isinstance(body, App) for side in body.arguments))
+def _define(symbol: Symbol, equations: Sequence[Claim]) -> None:
+    pairs = [(equation, pair) for equation in equations if (pair := sides(equation.target))]
+    symbol.equations = tuple(equation for equation, (left, _) in pairs if symbol in symbols(left)[:1])
+    symbol.callees = tuple(symbols(*(side for _, pair in pairs for side in pair)))
 
 
 def is_about_user_code(*terms: Term) -> bool:

@@ -41,11 +41,7 @@ class Workbench:
         if claim not in self._verdicts:
             experiment = Experiment(self.theory, claim, self.policy.fuel)
             outcome = experiment.run(self.policy.tests, self.policy.largest_value, self._counterexamples)
-            if (
-                outcome.counterexample
-                and outcome.passed > _LUCKY
-                and outcome.counterexample not in self._counterexamples
-            ):
+            if outcome.counterexample and outcome.passed > _LUCKY:
                 self._counterexamples.append(outcome.counterexample)
             enough = self.policy.least_passed if variables(*claim.parts) else 1
             self._verdicts[claim] = outcome.counterexample is None and outcome.passed >= enough

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from swarm.api import prove
+from lemma_store.events import Notice
+from swarm.api import Observer, prove
 from swarm.settings import Settings
 
 SETTINGS = Settings(heartbeats=40_000, workers=1, timeout=300, use_library=False)
@@ -14,7 +15,10 @@ SETTINGS = Settings(heartbeats=40_000, workers=1, timeout=300, use_library=False
 @pytest.mark.parametrize("source", sorted(Path(__file__).with_name("everyday").glob("*.lean")), ids=lambda p: p.stem)
 def test_everyday_goals_are_proved_and_compile_in_silence(source, tmp_path, plain_lean):
     path = shutil.copy(source, tmp_path)
-    assert {goal.status for goal in prove(path, SETTINGS).files[0].goals} == {"proved"}
+    heard = []
+    goals = prove(path, SETTINGS, Observer(on_event=heard.append)).files[0].goals
+    assert {goal.status for goal in goals} == {"proved"}
+    assert not [event for event in heard if isinstance(event, Notice) and "crashed" in event.text]
     assert plain_lean(path).stdout == ""
 
 

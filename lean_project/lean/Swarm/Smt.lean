@@ -23,8 +23,6 @@ private def operands? (operation : Name) (e : Expr) : Option (Expr × Expr) :=
 private def argument (e : Expr) : MetaM (Option String) :=
   return (← spellTerm e).map fun text => if text.contains ' ' || text.startsWith "-" then s!"({text})" else text
 
-private def distinct (terms : Array Expr) : Array Expr := terms.toList.eraseDups.toArray
-
 private def hasQuantifier (e : Expr) : Bool := (e.find? fun e => (e.isForall && !e.isArrow) || e.isAppOf ``Exists).isSome
 
 /-- The values of `k` at which an index of the body is one of the positions. -/

@@ -43,14 +43,11 @@ private partial def parts (setting : Setting) (proposition : Expr) (depth := 0) 
       let depth := if isPremise then depth else 2
       (← parts setting (body.instantiate1 x) depth).mapM (mkForallFVars #[x] ·)
 
-private def readIndex? (e : Expr) : Option Expr :=
-  if e.isAppOfArity ``getElem 8 then e.getArg! 6 else if e.isAppOf ``getElem! || e.isAppOf ``getElem? then e.appArg! else none
-
 /-- The fact with a quantified position limited to a range, and without the premises that speak of the result. -/
 private def limited (setting : Setting) (fact : Expr) : MetaM (Array Expr) :=
   forallTelescope fact fun xs body => do
     let kept ← xs.filterM fun x => return body.containsFVar x.fvarId! || !(← inferType x).containsFVar setting.result.fvarId!
-    let indices := (applications body).filterMap readIndex? |>.filter fun e => !e.hasLooseBVars && xs.any (e.containsFVar ·.fvarId!)
+    let indices := ((applications body).filterMap read?).map (·.2) |>.filter fun e => !e.hasLooseBVars && xs.any (e.containsFVar ·.fvarId!)
     let ranges ← (← ofType Nat.mkType (distinct (xs ++ indices))).flatMapM setting.ranges
     let mut found ← (if kept.size == xs.size then #[xs] else #[kept, xs]).flatMapM fun binders =>
       ranges.mapM fun range => do mkForallFVars binders (← mkArrow range body)

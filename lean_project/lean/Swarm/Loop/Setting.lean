@@ -5,9 +5,6 @@ import Swarm.Loop.Shape
 namespace Swarm.Loop
 open Lean Meta
 
-def distinct (terms : Array Expr) : Array Expr :=
-  terms.foldl (init := (#[], ({} : ExprSet))) (fun (kept, seen) e => if seen.contains e then (kept, seen) else (kept.push e, seen.insert e)) |>.1
-
 def ofType (type : Expr) (terms : Array Expr) : MetaM (Array Expr) :=
   terms.filterM fun term => do withReducible (isDefEq (← inferType term) type)
 
@@ -85,7 +82,7 @@ def Shape.withSetting [Inhabited α] (loop : Shape) (survey : Survey) (action : 
     let sources := loop.walk?.toArray.map fun walk => if walk.source.isAppOfArity ``Array.toList 2 then walk.source.appArg! else walk.source
     let sequences ← (distinct (sources ++ inputs ++ if loop.kind == .recursion then loop.call.getAppArgs else #[])).filterM fun term =>
       return term.hasFVar && (← elementType? term).isSome && !sources.any fun source => source != term && term.occurs source && ![``List.range, ``List.range'].any source.isAppOf
-    let indices := ((rounds ++ updates.flatten).flatMap applications).filter fun e => [``getElem, ``getElem!, ``getElem?].any e.isAppOf
+    let indices := ((rounds ++ updates.flatten).flatMap applications).filter (read? · |>.isSome)
     let counts (x : Expr) (news : Array Expr) := (news.all fun new => new != element && onlySteps state x new) &&
       (!news.contains x || indices.any x.occurs)
     action {

@@ -83,8 +83,8 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
     -- Induction gives the same cases, and a hypothesis too.
     let penalty := if type.isRec && drives survey.inTarget then penalty + 1.6 + detour else penalty
     choices := choices.push { kind := "cases", slots, penalty }
-    let readsCons (call : Expr) := [``getElem, ``getElem!, ``getElem?].any call.isAppOf && call.getAppArgs.contains x &&
-      call.getAppArgs.any (·.isAppOf ``List.cons) && survey.vocabulary.definitions.any (·.isRecursive)
+    let readsCons (call : Expr) := (read? call).any fun (list, position) =>
+      position == x && list.isAppOf ``List.cons && survey.vocabulary.definitions.any (·.isRecursive)
     let isAwaited (calls : Array Expr) := calls.any fun call => awaits env survey.vocabulary x call || readsCons call
     -- An equation between a constructor and a stuck call comes apart once the call computes.
     let isEquated := survey.hypotheses.any fun hypothesis => hypothesis.type.eq?.any fun (_, a, b) => #[(a, b), (b, a)].any

@@ -81,8 +81,8 @@ def programs (survey : Survey) : MetaM Offer := do
   let options : Array Choice := if options.isEmpty || options.size > 3 then #[] else
     #[{ kind := "options", slots := [("cases", " <;> ".intercalate options.toList)] }]
   let uses ← survey.hypotheses.flatMapM (onHypothesis survey)
-  let isRead (e : Expr) := [``getElem!, ``getElem, ``getElem?].any e.isConstOf
-  let indexes := mentions [``List.Pairwise, ``getElem!, ``getElem, ``getElem?, ``List.zipIdx] everywhere ||
+  let isRead (e : Expr) := (read? e).isSome
+  let indexes := mentions [``List.Pairwise, ``List.zipIdx] everywhere || everywhere.any isRead ||
     survey.vocabulary.definitions.any fun definition => (definition.body.find? isRead).isSome
   let hasLocalLoop := !survey.target.isEq && survey.vocabulary.definitions.any fun inner => inner.isRecursive && plain.contains inner.name.getPrefix
   let called := everywhere.filterMap (·.getAppFn.constName?) |>.filter (!isOwn env ·)

@@ -72,8 +72,7 @@ private def onOrder (env : Environment) (survey : Survey) (hypothesis : LocalDec
   let order := hypothesis.type.cleanupAnnotations
   unless [``LT.lt, ``LE.le].any (order.isAppOfArity · 4) && (order.getArg! 0).isConstOf ``Nat && order.appArg!.isFVar do return #[]
   let (low, high) := (order.getArg! 2, order.appArg!)
-  let reads (calls : Array Expr) (test : Expr → Bool) := calls.any fun call =>
-    [``getElem, ``getElem!, ``getElem?].any call.isAppOf && (call.getAppArgs.extract 5).any test
+  let reads (calls : Array Expr) (test : Expr → Bool) := (calls.filterMap read?).any (test ·.2)
   let isNext (index : Expr) := index.isAppOfArity ``HAdd.hAdd 6 && (index.getArg! 4).isBVar && index.appArg!.nat? == some 1
   let recurses (x : Expr) := survey.inTarget.any fun call => (survey.vocabulary.find? call).isSome && recursionArgument? env call == some x
   let slots := [("hypothesis", toString hypothesis.userName)]

@@ -51,6 +51,14 @@ where go (e : Expr) : StateM (Array Expr) Unit := do
   | .mdata _ inner | .proj _ _ inner => go inner
   | _ => return
 
+def distinct (terms : Array Expr) : Array Expr :=
+  terms.foldl (init := (#[], ({} : ExprSet))) (fun (kept, seen) e => if seen.contains e then (kept, seen) else (kept.push e, seen.insert e)) |>.1
+
+/-- The sequence and the position of `xs[i]`, `xs[i]!` or `xs[i]?`. -/
+def read? (e : Expr) : Option (Expr × Expr) :=
+  if e.isAppOfArity ``getElem 8 then (e.getArg! 5, e.getArg! 6)
+  else if e.isAppOfArity ``getElem! 8 || e.isAppOfArity ``getElem? 7 then (e.appFn!.appArg!, e.appArg!) else none
+
 /-- Nothing for what cannot or need not be unfolded: types, instances, and what Lean generated. -/
 def definition? (name : Name) : MetaM (Option Definition) := do
   let env ← getEnv

@@ -39,11 +39,6 @@ partial def sortOf (type : Expr) : SmtM String := do
 
 def isNat (e : Expr) : MetaM Bool := return (← whnfR (← inferType e)).isConstOf ``Nat
 
-/-- The sequence and the position of `xs[i]`, `xs[i]!` or `xs[i]?`. -/
-def read? (e : Expr) : Option (Expr × Expr) :=
-  if e.isAppOfArity ``getElem 8 then (e.getArg! 5, e.getArg! 6)
-  else if e.isAppOfArity ``getElem! 8 || e.isAppOfArity ``getElem? 7 then (e.appFn!.appArg!, e.appArg!) else none
-
 private def unknown (key : Expr) (arguments : Array (Expr × String)) (result : Expr) : SmtM String := do
   let name ← declared key fun name => do
     return s!"(declare-fun {name} ({" ".intercalate (← arguments.mapM (sortOf ·.1)).toList}) {← sortOf result})"
