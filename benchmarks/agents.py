@@ -49,7 +49,8 @@ async def tool_calls(folder: Path) -> None:
     path.write_text("".join(f"theorem t{n} (a b : Nat) : a + b < b + a + {n + 1} := sorry\n" for n in range(2 * CALLS)))
     settings = Settings(symbolic=False, use_library=False)
     async with open_files(str(path), settings, Observer(), anyio.Event()) as (team, [file]):
-        file.save = anyio.lowlevel.checkpoint  # the final check of a finished hole is timed by verify_speed.py
+        # The final check of a finished hole is timed by verify_speed.py.
+        file.save = lambda **_: anyio.lowlevel.checkpoint()
         holes, document = file.frontier.holes, file.frontier.board.document
         ann, bob = Desk(team, "ann", TOOLS), Desk(team, "bob", TOOLS)
         lean = await milliseconds(lambda n: document.run(holes[n].goal, "omega"))
