@@ -160,7 +160,7 @@ def _is_order(term: Term) -> TypeGuard[App]:
 
 
 def _tidied(claim: Claim) -> Claim:
-    """Without the hypotheses that only name a value which the target does not mention."""
+    """Without the hypotheses that only bound a variable, or name a value which the target does not mention."""
     for hypothesis in claim.hypotheses:
         pair = sides(hypothesis)
         if _is_order(hypothesis) and _is_order(claim.target):

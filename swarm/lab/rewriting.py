@@ -23,10 +23,13 @@ from swarm.lab.terms import (
 from swarm.lab.theory import reachable
 
 
+def _bodies(symbol: Symbol) -> list[Term]:
+    return [pair[1] for equation in symbol.equations if (pair := sides(equation.target))]
+
+
 @lru_cache(1024)
 def is_recursive(symbol: Symbol) -> bool:
-    bodies = [pair[1] for equation in symbol.equations if (pair := sides(equation.target))]
-    return symbol in reachable(bodies)
+    return symbol in reachable(_bodies(symbol))
 
 
 @lru_cache(1024)
@@ -54,8 +57,7 @@ def accumulators(symbol: Symbol) -> frozenset[int]:
 
 
 def recursive_calls(symbol: Symbol) -> list[App]:
-    bodies = (pair[1] for equation in symbol.equations if (pair := sides(equation.target)))
-    return [call for call in applications(*bodies) if call.symbol is symbol]
+    return [call for call in applications(*_bodies(symbol)) if call.symbol is symbol]
 
 
 def branches_out(symbol: Symbol) -> bool:

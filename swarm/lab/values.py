@@ -169,13 +169,14 @@ class Values:
 
     def sample_near(self, sort: Sort, arguments: Sequence[Value]) -> Iterator[Value]:
         """The sample, then the other numbers in the arguments, which a claim about every number is mostly about."""
-        yield from self.sample(sort)
+        sample = self.sample(sort)
+        yield from sample
         parts = list(arguments) if sort.shape in ("nat", "int") else []
         for part in parts:
             if isinstance(part, tuple):
                 parts += part[1:]
         numbers = {part for part in parts if type(part) is int and (part >= 0 or sort.shape == "int")}
-        yield from sorted(numbers.difference(self.sample(sort))) if numbers else ()
+        yield from sorted(numbers.difference(sample)) if numbers else ()
 
     def sample(self, sort: Sort) -> list[Value]:
         """What an unbounded quantifier inside a statement ranges over."""

@@ -88,9 +88,8 @@ class Keeper:
         """Polishing shortens scripts, and a hole may be done without being proved, if it leans on another."""
         scripts = Scripts()
         for node in self._board.plan.nodes.values():
-            if (node in self._kept or (node.kind == "hole" and node.is_open and not node.origin)) and scripts.route(
-                node
-            ):
+            may_lean = node.kind == "hole" and node.is_open and not node.origin
+            if (node in self._kept or may_lean) and scripts.route(node):
                 self._keep(node, scripts)
 
     def _keep(self, node: Node, scripts: Scripts) -> None:
