@@ -12,10 +12,12 @@ import msgspec
 from msgspec import Raw, Struct
 
 from lean_project.cache import Report
+from lean_project.document import Document
 from lean_project.errors import BadInput
 from lean_project.lake import FileSetup
 from lean_project.messages import Diagnostic
 from lean_project.process import Channel, ChannelClosed, open_channel
+from lean_project.server import Lost, Refused
 from lean_project.spares import Spares
 
 STANDARD_AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
@@ -46,7 +48,7 @@ class Verdict(Struct, frozen=True):
     declarations: tuple[Declaration, ...] = ()  # empty when it could not be judged
     inherited: tuple[str, ...] = ()  # the original's own errors
     notes: tuple[str, ...] = ()
-    messages: tuple[Diagnostic, ...] = ()  # the solution's; if guarded, without lints before the first edit
+    messages: tuple[Diagnostic, ...] = ()  # the solution's; if warm, without lints before the first edit
 
     @property
     def intact(self) -> bool:
@@ -90,43 +92,45 @@ class _Process:
         await self.channel.send(msgspec.json.encode({method: arguments}))
 
     async def give(self, method: str, setup: FileSetup, text: str) -> None:
-        await self.request(method, source={"path": str(setup.path), "text": text})
+        await self.request(method, source={"path": str(setup.path), "text": text, "setup": Raw(setup.setup_json)})
+
+    async def summary(self) -> _Summary | None:
+        """None if the process has other imports."""
+        return _SUMMARIES.decode(await self.channel.receive())
 
 
 class Judge:
     def __init__(
-        self,
-        setup: FileSetup,
-        report: Report,
-        allowed_axioms: Iterable[str] = (),
-        spares: Spares | None = None,
-        is_guarded: bool = False,
+        self, setup: FileSetup, report: Report, allowed_axioms: Iterable[str] = (), spares: Spares | None = None
     ) -> None:
         self._setup = setup
         self._report = report
         self._allowed = list(allowed_axioms)
         self._spares = spares
-        self._is_guarded = is_guarded
         self._owned: list[_Process] = []
         self._turn = anyio.Lock()
         self._original_text = ""
         self._original: _Summary | None = None
-        self._outliner: _Process | None = None  # it owes the original's summary, and has seen no solution
-        self._exporter: _Process | None = None  # it has elaborated a text that the next solution begins like
+        self._outliner: _Process | None = None  # it has seen no solution; without `_original`, it owes a summary
         self._kernel: _Process | None = None  # it judges, and elaborates nothing
 
     async def _start(self, method: str = "", text: str = "") -> _Process:
         stack = AsyncExitStack()
         channel = await stack.enter_async_context(open_channel(self._setup, "Swarm.Judge", self._report))
         self._owned.append(process := _Process(channel, stack))
-        await channel.send(self._setup.setup_json.encode())
         if method:
             await process.give(method, self._setup, text)
         return process
 
+    async def _spare(self, role: str) -> _Process | None:
+        if self._spares and (kept := await self._spares.take(role, self._kind, _Process)):
+            self._owned.append(kept)
+            return kept
+        return None
+
     @property
     def _kind(self) -> Hashable:
-        """What two files have in common if one's kernel process may do for the other."""
+        """What two files have in common if one's processes may do for the other."""
         return self._setup.place, msgspec.json.encode(msgspec.json.decode(self._setup.setup_json) | {"name": ""})
 
     @property
@@ -135,24 +139,31 @@ class Judge:
 
     async def begin(self, original_text: str) -> None:
         self._original_text = original_text
-        self._outliner = await self._start("outline", original_text)
+        if kept := await self._spare("outliner"):
+            with suppress(ChannelClosed):  # it may have been killed from outside while it waited
+                await kept.give("outline", self._setup, original_text)
+        self._outliner = kept or await self._start("outline", original_text)
 
     async def end(self) -> None:
         with anyio.CancelScope(shield=True):
-            if self._spares and self._kernel:
-                self._owned.remove(self._kernel)
-                self._spares.leave("kernel", self._kind, self._kernel)
+            idle = {"kernel": self._kernel, "outliner": self._outliner if self._original else None}
+            for role, process in idle.items():
+                if self._spares and process:
+                    self._owned.remove(process)
+                    self._spares.leave(role, self._kind, process)
             for process in self._owned:
                 await process.close()
 
-    async def check(self, solution_text: str) -> Verdict:
-        """Judge a solution. It has no time limit of its own: cancel it, and the judge stays usable."""
+    async def check(self, solution_text: str, warm: Document | None = None) -> Verdict:
+        """Judge a solution. It has no time limit of its own: cancel it, and the judge stays usable.
+
+        `warm` is for a solution whose new text passed the allow-list, and so runs no program. That document's server
+        then elaborates it, from where it differs.
+        """
         async with self._turn:
             await self._prepare_kernel()
-            if self._is_guarded:
-                await self._outline()
             try:
-                solution = await self._export(solution_text)
+                solution = (warm and await _export_warm(warm, solution_text)) or await self._export(solution_text)
             except ChannelClosed as closed:
                 await self._outline()  # when the original is at fault, say that instead
                 return Verdict((f"the solution did not run to its end: {closed}",))
@@ -167,43 +178,25 @@ class Judge:
 
     async def _prepare_kernel(self) -> None:
         """It loads the imports while the solution is elaborated."""
-        if self._kernel is None and self._spares and (kept := await self._spares.take("kernel", self._kind, _Process)):
-            self._owned.append(kept)
-            self._kernel = kept
-        self._kernel = self._kernel or await self._start("prepare", self._original_text)
+        self._kernel = self._kernel or await self._spare("kernel") or await self._start("prepare", self._original_text)
 
     async def _export(self, text: str) -> _Summary:
-        process, self._exporter = self._exporter, None
-        with suppress(ChannelClosed):  # it may have been killed from outside while it waited
-            if process and (summary := await self._export_in(process, text)):
-                return summary
-        if summary := await self._export_in(await self._start(), text):
-            return summary
-        raise msgspec.DecodeError
-
-    async def _export_in(self, process: _Process, text: str) -> _Summary | None:
+        process = await self._start("export", text)
         try:
-            await process.give("export", self._setup, text)
-            summary = _SUMMARIES.decode(await process.channel.receive())
-            self._exporter = process if summary and self._is_guarded else None
-            return summary
+            return msgspec.json.decode(await process.channel.receive(), type=_Summary)
         finally:
-            if process is not self._exporter:
-                await process.close()
+            await process.close()
 
     async def _outline(self) -> _Summary:
+        assert self._outliner is not None
         if self._original is None:
-            assert self._outliner is not None
-            try:
-                reply = await self._outliner.channel.receive()
-            except ChannelClosed:  # it may have been killed from outside
-                self._outliner = await self._start("outline", self._original_text)
-                reply = await self._outliner.channel.receive()
-            self._original = msgspec.json.decode(reply, type=_Summary)
-            if self._is_guarded:
-                self._exporter = self._outliner
-            else:
-                await self._outliner.close()
+            with suppress(ChannelClosed):  # it may have been killed from outside
+                self._original = await self._outliner.summary()
+        if self._original is None:
+            await self._outliner.close()
+            self._outliner = await self._start("outline", self._original_text)
+            self._original = await self._outliner.summary()
+        assert self._original is not None
         if not self._original.packed:
             raise BadInput(f"the original's header has an error at {self._original.first_error()}")
         return self._original
@@ -223,13 +216,21 @@ class Judge:
     async def _judge_in(self, process: _Process, original: _Summary, solution: _Summary) -> Verdict | None:
         """None if the process has other imports."""
         try:
-            await process.request("judge", original=original.packed, solution=solution.packed, allowed=self._allowed)
+            packed = {"original": original.packed, "solution": solution.packed}
+            await process.request("judge", setup=Raw(self._setup.setup_json), allowed=self._allowed, **packed)
             verdict = _VERDICTS.decode(await process.channel.receive())
             self._kernel = process if verdict else None
             return verdict
         finally:
             if process is not self._kernel:
                 await process.close()
+
+
+async def _export_warm(document: Document, text: str) -> _Summary | None:
+    try:
+        return _SUMMARIES.decode(await document.export(text))
+    except (Lost, Refused):
+        return None
 
 
 @asynccontextmanager
@@ -239,15 +240,9 @@ async def open_judge(
     report: Report,
     allowed_axioms: Iterable[str] = (),
     spares: Spares | None = None,
-    *,
-    is_guarded: bool = False,
 ) -> AsyncIterator[Judge]:
-    """Start on the original and return.
-
-    `is_guarded` says that the new text of every solution passed the allow-list, and so runs no program. One process
-    then elaborates the original and each solution in turn, from where it differs from the last.
-    """
-    judge = Judge(setup, report, allowed_axioms, spares, is_guarded)
+    """Start on the original and return."""
+    judge = Judge(setup, report, allowed_axioms, spares)
     try:
         await judge.begin(original_text)
         yield judge

@@ -165,7 +165,7 @@ async def open_workbench(
     setup = await setup_file(target.path, run.report)
     text = source.text.decode()
     async with (
-        open_judge(setup, text, run.report, settings.allowed_axioms, run.spares, is_guarded=True) as judge,
+        open_judge(setup, text, run.report, settings.allowed_axioms, run.spares) as judge,
         run.pool.open(setup, source, settings.timeout) as document,
     ):
         run.record(events.FileOpened(str(target.path), source.digest))

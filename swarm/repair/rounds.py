@@ -33,24 +33,24 @@ async def repair(
     async with run.pool.open(setup, source, settings.timeout) as document:
         with anyio.fail_after(settings.timeout):
             jobs = await find_jobs(document, target, settings.theorems) if document.errors else []
-    if not any(job.is_broken for job in jobs):
-        return None
-    if destination:
-        check_writable(destination)
-    usual = AGENT_SECONDS if run.crew else max(BASE_SECONDS, SECONDS_PER_HOLE * len(jobs))
-    whole = document.began + settings.timeout - time.monotonic() if settings.timeout else usual
-    deadline = time.monotonic() + run.search_seconds(whole, len(jobs))
-    async with open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms, is_guarded=True) as judge:
-        work = _Repair(run, target, source, judge, jobs)
-        for number in itertools.count():
-            waiting = [job for job in jobs if job.drafts and not job.is_done]
-            if not waiting or run.stop.is_set():
-                break
-            rounds_left = max(1, *(len(job.drafts) - number for job in waiting))
-            await work.round(number, waiting, deadline, rounds_left)
-            if rounds_left == 1 or time.monotonic() > deadline:
-                break
-    return work.result(document), source.with_edits(work.edits), time.monotonic() - document.began - work.searching
+        if not any(job.is_broken for job in jobs):
+            return None
+        if destination:
+            check_writable(destination)
+        usual = AGENT_SECONDS if run.crew else max(BASE_SECONDS, SECONDS_PER_HOLE * len(jobs))
+        whole = document.began + settings.timeout - time.monotonic() if settings.timeout else usual
+        deadline = time.monotonic() + run.search_seconds(whole, len(jobs))
+        async with open_judge(setup, source.text.decode(), run.report, settings.allowed_axioms, run.spares) as judge:
+            work = _Repair(run, target, source, document, judge, jobs)
+            for number in itertools.count():
+                waiting = [job for job in jobs if job.drafts and not job.is_done]
+                if not waiting or run.stop.is_set():
+                    break
+                rounds_left = max(1, *(len(job.drafts) - number for job in waiting))
+                await work.round(number, waiting, deadline, rounds_left)
+                if rounds_left == 1 or time.monotonic() > deadline:
+                    break
+    return work.result(), source.with_edits(work.edits), time.monotonic() - document.began - work.searching
 
 
 @dataclass
@@ -58,7 +58,8 @@ class _Repair:
     run: Run
     target: Target
     source: Source
-    judge: Judge  # of the user's own text
+    document: Document  # of the user's own text
+    judge: Judge  # likewise
     jobs: list[Job]
     edits: list[Edit] = field(default_factory=list)  # that have passed it
     verdict: Verdict | None = None
@@ -99,7 +100,7 @@ class _Repair:
         if not doubted:
             return kept
         edits = done.edits(self.source.text, kept + doubted)
-        verdict = await self.judge.check(edited(self.source.text, edits).decode())
+        verdict = await self.judge.check(edited(self.source.text, edits).decode(), self.document)
         if verdict.intact:
             self.edits, self.verdict = edits, verdict
             for job in doubted:
@@ -113,7 +114,7 @@ class _Repair:
         half = len(doubted) // 2
         return await self._bisect(done, await self._bisect(done, kept, doubted[:half]), doubted[half:])
 
-    def result(self, original: Document) -> FileResult:
+    def result(self) -> FileResult:
         path, solved = self.target.path, self.source.with_edits(self.edits)
         for job in self.jobs:
             if self.verdict and job.is_done and job.result.status != "refuted":
@@ -121,7 +122,7 @@ class _Repair:
                 if job.is_broken:
                     job.result.proof = _lines(solved, moved(self.edits, job.start), moved(self.edits, job.stop))
         result = FileResult(path=str(path), seconds=0, goals=[job.result for job in self.jobs])
-        messages = (self.verdict or original).messages
+        messages = (self.verdict or self.document).messages
         result.errors = [message.located(path) for message in messages if message.severity == "error"]
         result.diff = unified_diff(path, self.source, solved)
         return result

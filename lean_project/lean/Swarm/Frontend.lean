@@ -46,14 +46,6 @@ def useToolchain : IO Unit := do
   initSearchPath (← findSysroot)
 
 /--
-Parses the header and returns the point before the first command, given the environment after the imports.
-Files with the same header and setup can so share one import.
--/
-def start (imported : Command.State) (input : Parser.InputContext) : IO Point := do
-  let (_, parser, _) ← Parser.parseHeader input
-  return { parser, state := imported }
-
-/--
 Imports what the header asks for, with plugins and initializers, and returns the point before the first command or the
 errors. Importing is not thread-safe, and its memory is never freed: do it once in a process.
 -/
@@ -76,6 +68,24 @@ def loadHeader (setup : ModuleSetup) (input : Parser.InputContext) : IO (Except 
   catch error =>
     return .error <| messages.add { fileName := input.fileName, pos := ⟨1, 0⟩, data := toString error }
 
+/-- A process's one set of imports, with what tells them from others. -/
+abbrev Imported := Option (String × Command.State)
+
+/-- The point before the first command: `none` if this process has other imports, or Lean's errors. -/
+def sharedHeader [Monad m] [MonadState Imported m] [MonadLiftT IO m] (setup : ModuleSetup) (input : Parser.InputContext) :
+    m (Option (Except MessageLog Point)) := do
+  let (stx, parser, messages) ← Parser.parseHeader input
+  if messages.hasErrors then return some (.error messages)
+  let identity := (toJson (moduleHeader setup stx, { setup with name := .anonymous })).compress
+  if let some (loaded, state) ← get then
+    if loaded != identity then return none
+    return some (.ok { parser, state := { state with env := state.env.setMainModule setup.name } })
+  let result ← loadHeader setup input
+  -- A failed import may have run initializers, so this process can take no other.
+  let failed := ("", Command.mkState (← (mkEmptyEnvironment : IO _)))
+  MonadState.set (some (match result with | .ok point => (identity, point.state) | .error _ => failed))
+  return some result
+
 /-- Imports every constant with its value, the private parts of modules too, and runs none of their code. -/
 def importForKernel (setup : ModuleSetup) (imports : Array Import) : IO Environment :=
   -- For a `module` file Lake lists only the public parts, so the search path has to find the whole.
@@ -90,6 +100,9 @@ structure Config where
   /-- Linters read the info trees, so this turns those on too. -/
   linters := false
   cancel? : Option IO.CancelToken := none
+
+def stopIfCancelled (cancel? : Option IO.CancelToken) : IO Unit := do
+  if (← cancel?.mapM (·.isSet)) == some true then throw (IO.userError "cancelled")
 
 /-- A command and what came of it. -/
 structure Step where

@@ -2,11 +2,11 @@ import Swarm.Channel
 import Swarm.Judge.Export
 import Swarm.Judge.Pattern
 import Swarm.Judge.Verdict
+import Std.Sync.Mutex
 
 /-!
-The program behind a verdict. One process outlines the original. Another, or the same one afterwards, elaborates a
-solution and exports its constants; from then on it is not trusted. A third, which elaborates nothing, judges. They
-meet only as JSON that Python passes on.
+The program behind a verdict. One process outlines originals. Another, which is not trusted, elaborates a solution and
+exports its constants. A third, which elaborates nothing, judges. They meet only as JSON that Python passes on.
 -/
 
 namespace Swarm.Judge
@@ -15,54 +15,34 @@ open Lean
 structure Source where
   path : String
   text : String
+  setup : ModuleSetup
   deriving FromJson
 
 def Source.input (source : Source) : Parser.InputContext :=
   Parser.mkInputContext source.text source.path
 
+/-- A reply is `null` when the process has other imports. -/
 inductive Request where
   | outline (source : Source)
-  /-- The reply is `null` when the process has other imports. -/
   | export (source : Source)
   /-- Loads the imports for judging a file like this one. There is no reply. -/
   | prepare (source : Source)
-  /-- The reply is `null` when the process has other imports. -/
-  | judge (original : Packed) (solution : Json) (allowed : Array String)
+  | judge (setup : ModuleSetup) (original : Packed) (solution : Json) (allowed : Array String)
   deriving FromJson
 
 /-- A process imports once, so it keeps what came of that. -/
 structure Memory where
-  header : IO.Ref (Option (ModuleHeader × Except MessageLog Elab.Command.State))
+  header : Std.Mutex Frontend.Imported
   forKernel : IO.Ref (Option (Array Name × Environment))
-  /-- Of the text that was elaborated last. -/
-  progress : IO.Ref Progress
 
-/-- The point before the first command, or none when this process has other imports. -/
-def load (setup : ModuleSetup) (memory : Memory) (input : Parser.InputContext) :
-    IO (Option (ModuleHeader × Except MessageLog Frontend.Point)) := do
-  let (stx, _, messages) ← Parser.parseHeader input
-  if messages.hasErrors then return some ({ imports := #[], isModule := false }, .error messages)
-  let header := Frontend.moduleHeader setup stx
-  let some (earlier, state) ← memory.header.get
-    | let point ← Frontend.loadHeader setup input
-      memory.header.set (some (header, point.map (·.state)))
-      return some (header, point)
-  unless toJson earlier == toJson header do return none
-  match state with
-  | .ok state => return some (header, .ok (← Frontend.start state input))
-  | .error messages => return some (header, .error messages)
-
-def summarize (setup : ModuleSetup) (memory : Memory) (source : Source) (isOriginal : Bool) : IO Json := do
+def summarize (memory : Memory) (source : Source) (isOriginal : Bool) : IO Json := do
   let input := source.input
-  match ← load setup memory input with
+  match ← memory.header.atomically (Frontend.sharedHeader source.setup input) with
   | none => return .null
-  | some (_, .error messages) => return json% { messages: $(← Frontend.diagnostics input messages) }
-  | some (header, .ok start) =>
-    let progress ← (← memory.progress.get).resume input start (linters := !isOriginal)
-    memory.progress.set progress
-    let file := progress.elaborated start.state.env
-    let groups ← if isOriginal then (#[·]) <$> file.patterns else pure file.constants
-    return json% { messages: $(file.messages), packed: $((file.summary header groups).pack) }
+  | some (.error messages) => return json% { messages: $(← Frontend.diagnostics input messages) }
+  | some (.ok start) =>
+    let file := (← Progress.resume {} input start (linters := !isOriginal)).elaborated start.state.env
+    file.reply source.setup input (← if isOriginal then (#[·]) <$> file.patterns else pure file.constants)
 
 /-- A module's name becomes a path, which must not lead out of the search path to a file that the solution wrote. -/
 def staysInSearchPath : Name → Bool
@@ -81,7 +61,8 @@ def importOnce (setup : ModuleSetup) (memory : Memory) (names : Array Name) : IO
   memory.forKernel.set (some (names, env))
   return env
 
-def prepare (setup : ModuleSetup) (memory : Memory) (source : Source) : IO Unit := do
+def prepare (memory : Memory) (source : Source) : IO Unit := do
+  let setup := source.setup
   let (stx, _, _) ← Parser.parseHeader source.input
   -- A failure comes again when the verdict is asked for, and is reported then.
   discard (importOnce setup memory ((Frontend.moduleHeader setup stx).imports.map (·.module))).toBaseIO
@@ -100,16 +81,12 @@ def verdict (setup : ModuleSetup) (memory : Memory) (original : Packed) (solutio
 end Swarm.Judge
 
 open Lean Swarm Judge in
-/-- The first line is the `ModuleSetup`, and each later one a request. -/
 def main : IO Unit := do
   let channel ← Channel.open
-  let some first ← channel.receive | return
-  let setup : ModuleSetup ← IO.ofExcept (fromJson? first)
-  let memory : Memory := { header := ← IO.mkRef none, forKernel := ← IO.mkRef none, progress := ← IO.mkRef {} }
-  repeat
-    let some request ← channel.receive | break
+  let memory : Memory := { header := ← Std.Mutex.new none, forKernel := ← IO.mkRef none }
+  while let some request ← channel.receive do
     match ← IO.ofExcept (fromJson? request : Except String Request) with
-    | .outline source => channel.send (← summarize setup memory source (isOriginal := true))
-    | .export source => channel.send (← summarize setup memory source (isOriginal := false))
-    | .prepare source => prepare setup memory source
-    | .judge original solution allowed => channel.send (toJson (← verdict setup memory original solution allowed))
+    | .outline source => channel.send (← summarize memory source (isOriginal := true))
+    | .export source => channel.send (← summarize memory source (isOriginal := false))
+    | .prepare source => prepare memory source
+    | .judge setup original solution allowed => channel.send (toJson (← verdict setup memory original solution allowed))

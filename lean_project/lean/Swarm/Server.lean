@@ -49,6 +49,7 @@ def methods : List (String × (Request → IO Json)) := Reuse.methods ++ [
   ("loop_probe", query Loop.probe),
   ("loop_invariant", Loop.invariant),
   ("elaborate", Methods.elaborate),
+  ("export", Methods.export),
   ("export_goal", query (Export.exportGoal · ·)),
   ("render_statements", query Export.renderStatements),
   ("read", query Reading.read),

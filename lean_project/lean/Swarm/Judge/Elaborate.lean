@@ -96,13 +96,24 @@ structure Done where
   examples : Array (Name × Environment)
   assumes : Bool
 
+def Done.of (input : Parser.InputContext) (before : Frontend.Point) (step : Frontend.Step) : IO Done := do
+  let reported ← Frontend.diagnostics input step.messages
+  return {
+    stx := step.stx, state := step.next.state, command := describe input before step reported
+    messages := reported.filter (!·.severity matches .information), examples := step.trees.toArray.flatMap examplesIn
+    assumes := (step.stx.find? (·.isOfKind ``Parser.Command.axiom)).isSome && !step.messages.hasErrors }
+
+/-- Whether `Done.of` needs the command's info trees. -/
+def mayHoldExample (stx : Syntax) : Bool :=
+  !stx.isOfKind ``Parser.Command.declaration || stx[1].isOfKind ``Parser.Command.example
+
 structure Progress where
   text : String := ""
   commands : Array Done := #[]
 
 /-- Elaborates a text. The commands with which it begins like the earlier one are not elaborated again. -/
-def Progress.resume (earlier : Progress) (input : Parser.InputContext) (start : Frontend.Point) (linters : Bool) :
-    IO Progress := do
+def Progress.resume (earlier : Progress) (input : Parser.InputContext) (start : Frontend.Point) (linters : Bool)
+    (cancel? : Option IO.CancelToken := none) : IO Progress := do
   let text := input.fileMap.source
   let alike := (earlier.text.firstDiffPos text).byteIdx
   let mut (point, commands) := (start, #[])
@@ -114,12 +125,9 @@ def Progress.resume (earlier : Progress) (input : Parser.InputContext) (start : 
     (point, commands) := ({ parser, state := done.state }, commands.push done)
   repeat
     let linters := linters || warningAsError.get point.state.scopes.head!.opts
-    let step ← Frontend.step input point { infoTrees := true, linters }
-    let reported ← Frontend.diagnostics input step.messages
-    commands := commands.push {
-      stx := step.stx, state := step.next.state, command := describe input point step reported
-      messages := reported.filter (!·.severity matches .information), examples := step.trees.toArray.flatMap examplesIn
-      assumes := (step.stx.find? (·.isOfKind ``Parser.Command.axiom)).isSome && !step.messages.hasErrors }
+    let step ← Frontend.step input point { infoTrees := true, linters, cancel? }
+    Frontend.stopIfCancelled cancel?
+    commands := commands.push (← Done.of input point step)
     point := step.next
     if step.isLast then break
   return { text, commands }
@@ -135,10 +143,15 @@ def Progress.elaborated (progress : Progress) (env : Environment) : Elaborated :
     examples, commands := progress.commands.map (·.command), messages := progress.commands.flatMap (·.messages)
     file := fileScope (progress.commands.back?.elim env (·.state.env)) after (progress.commands.map (·.assumes)) }
 
-def Elaborated.summary (file : Elaborated) (header : ModuleHeader) (groups : Array (Array (Constant Name Expr))) :
+private def Elaborated.summary (file : Elaborated) (header : ModuleHeader) (groups : Array (Array (Constant Name Expr))) :
     Summary Name Expr :=
   let examples := file.examples.flatMap fun scope => scope.roots.map fun root => { root with name := scope.rename root.name }
   { groups, imports := header.imports.map (·.module), commands := file.commands
     roots := (file.file.roots ++ examples).toList.mergeSort (·.command ≤ ·.command) |>.toArray }
+
+def Elaborated.reply (file : Elaborated) (setup : ModuleSetup) (input : Parser.InputContext)
+    (groups : Array (Array (Constant Name Expr))) : IO Json := do
+  let header := Frontend.moduleHeader setup (← Parser.parseHeader input).1
+  return json% { messages: $(file.messages), packed: $((file.summary header groups).pack) }
 
 end Swarm.Judge

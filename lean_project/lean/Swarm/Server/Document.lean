@@ -1,4 +1,5 @@
 import Swarm.Server.Attempt
+import Swarm.Judge.Elaborate
 
 /-! A file, elaborated once, with the state before each command that has a hole. -/
 
@@ -36,13 +37,13 @@ def declaredName (before : Frontend.Point) (stx : Syntax) : String :=
   | some id => toString (before.state.scopes.head!.currNamespace ++ id[0].getId)
   | none => if (stx.find? (·.isOfKind ``Parser.Command.instance)).isSome then "instance" else "example"
 
-/-- Elaborates the command at `before`, with info trees only if it has a `sorry`. -/
+/-- Elaborates the command at `before`, with info trees only if they will be read. -/
 def elaborateCommand (input : Parser.InputContext) (before : Frontend.Point) (after : Nat) (cancel? : Option IO.CancelToken) :
     IO (Frontend.Step × Command) := do
   let (stx, _, parseMessages) := Frontend.parse input before
-  let infoTrees := (stx.find? isSorry).isSome
-  let step ← Frontend.step input before { infoTrees, cancel? }
-  let gaps ← if infoTrees then findGaps before input.fileMap step.stx step.trees else pure #[]
+  let hasSorry := (stx.find? isSorry).isSome
+  let step ← Frontend.step input before { infoTrees := hasSorry || Judge.mayHoldExample stx, cancel? }
+  let gaps ← if hasSorry then findGaps before input.fileMap step.stx step.trees else pure #[]
   let range := stx.getRange?.getD ⟨before.parser.pos, before.parser.pos⟩
   return (step, {
     before, after, start := range.start.byteIdx, stop := range.stop.byteIdx, name := declaredName before stx, gaps, stx
@@ -61,21 +62,24 @@ private def indexTheorems (env : Environment) : IO (NameMap (Array Name)) := do
   return index
 
 def Document.elaborate (input : Parser.InputContext) (first : Frontend.Point) (cancel? : Option IO.CancelToken) :
-    IO Document := do
+    IO (Document × Judge.Progress) := do
   let mut point := first
   let mut after := first.parser.pos.byteIdx
   let mut commands := #[]
   let mut messages := #[]
+  let mut done := #[]
   repeat
     let (step, command) ← elaborateCommand input point after cancel?
-    if ← cancel?.mapM (·.isSet) <&> (· == some true) then throw (IO.userError "cancelled")
+    Frontend.stopIfCancelled cancel?
+    done := done.push (← Judge.Done.of input point step)
     messages := messages ++ (← Frontend.diagnostics input step.messages)
     if !command.gaps.isEmpty || command.hidesSorry || command.hasErrors then commands := commands.push command
     point := step.next
     after := command.stop
     if step.isLast then break
   let env := point.state.env
-  return { input, commands, messages, env, theorems := ← indexTheorems env, sorrySources := ← IO.mkRef {} }
+  let document := { input, commands, messages, env, theorems := ← indexTheorems env, sorrySources := ← IO.mkRef {} }
+  return (document, { text := input.fileMap.source, commands := done })
 
 /-- Elaborates other text at a point, with the linters, as the file would. -/
 def elaborateAt (before : Frontend.Point) (text : String) (cancel? : Option IO.CancelToken) :

@@ -1,6 +1,7 @@
 import Swarm.Server.Session
 import Swarm.Server.Vocabulary
 import Swarm.Identity
+import Swarm.Judge.Export
 
 /-! The requests that make and use saved goals. -/
 
@@ -37,29 +38,15 @@ private def publishGap (describe : Describe) (workspace : Workspace) (limits : L
   return json% {
     start: $(gap.start), stop: $(gap.stop), form: $(gap.form), goals: $goals, obstacle: $(gap.obstacle), owner: $(owner.map toString) }
 
-/-- The point before the first command: `none` if this process has other imports, or Lean's errors. -/
-private def header (session : Session) (setup : ModuleSetup) (input : Parser.InputContext) :
-    IO (Option (Except MessageLog Frontend.Point)) := session.imported.atomically do
-  let (stx, _, messages) ← Parser.parseHeader input
-  if messages.hasErrors then return some (.error messages)
-  let identity := (toJson (Frontend.moduleHeader setup stx, { setup with name := .anonymous })).compress
-  if let some (loaded, state) ← get then
-    if loaded != identity then return none
-    return some (.ok (← Frontend.start { state with env := state.env.setMainModule setup.name } input))
-  let result ← Frontend.loadHeader setup input
-  -- A failed import may have run initializers, so this process can take no other.
-  let failed := ("", Command.mkState (← mkEmptyEnvironment))
-  set (some (match result with | .ok point => (identity, point.state) | .error _ => failed))
-  return some result
-
 def «open» (describe : Describe) (request : Request) : IO Json := do
   let input := Parser.mkInputContext (← request.get "text") (← request.get "path")
-  match ← header request.session (← request.get "setup") input with
+  let setup ← request.get "setup"
+  match ← request.session.imported.atomically (Frontend.sharedHeader setup input) with
   | none => return json% { status: "other imports" }
   | some (.error messages) => return json% { status: "bad header", messages: $(← Frontend.diagnostics input messages) }
   | some (.ok first) =>
-    let document ← Document.elaborate input first request.cancel
-    let workspace := { document, goals := ← IO.mkRef {}, helpers := ← IO.mkRef {} }
+    let (document, progress) ← Document.elaborate input first request.cancel
+    let workspace := { document, progress := ← IO.mkRef progress, goals := ← IO.mkRef {}, helpers := ← IO.mkRef {} }
     let limits ← request.limits
     let commands ← document.commands.mapM fun command => do
       let gaps ← command.gaps.mapM fun gap => do
@@ -136,6 +123,16 @@ def elaborate (request : Request) : IO Json := do
   let started ← IO.getNumHeartbeats
   let messages ← elaborateAt (← request.goal).scope.before (← request.get "text") request.cancel
   return json% { messages: $messages, heartbeats: $(((← IO.getNumHeartbeats) - started) / 1000) }
+
+/-- A solution's constants, for the verdict. `null` if its imports are not the document's. -/
+def «export» (request : Request) : IO Json := do
+  let (workspace, setup) := (← request.workspace, ← request.get "setup")
+  let input := Parser.mkInputContext (← request.get "text") workspace.document.input.fileName
+  let some (.ok start) ← request.session.imported.atomically (Frontend.sharedHeader setup input) | return .null
+  let progress ← (← workspace.progress.get).resume input start (linters := true) request.cancel
+  workspace.progress.set progress
+  let file := progress.elaborated start.state.env
+  file.reply setup input file.constants
 
 /-- Which of these tactics the goal's file can use. -/
 def knownTactics (params : Json) (_ : MVarId) : MetaM Json := do

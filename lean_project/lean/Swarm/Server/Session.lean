@@ -10,12 +10,13 @@ open Lean
 /-- An open document with the goals and helpers that were saved in it. -/
 structure Workspace where
   document : Document
+  /-- Of the document, or of the solution that was exported last. -/
+  progress : IO.Ref Judge.Progress
   goals : IO.Ref (Std.HashMap String Goal)
   helpers : IO.Ref (Std.HashMap String Helper)
 
 structure Session where
-  /-- The imports, with what tells them from others. A process can load only one set. -/
-  imported : Std.Mutex (Option (String × Elab.Command.State))
+  imported : Std.Mutex Frontend.Imported
   workspaces : IO.Ref (Std.HashMap Nat Workspace)
 
 structure Request where
