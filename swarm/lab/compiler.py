@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import astuple
+
 from swarm.lab.export import Call, Code, Function, If, Lambda, Let, Local, Number, Primitive, Quantifier
 
 _OPERATIONS = {
@@ -53,6 +55,18 @@ _OPERATIONS = {
 
 def function_name(identifier: str) -> str:
     return f"f{int(identifier)}"
+
+
+def character_literals(code: Code) -> Iterator[int]:
+    match code:
+        case Primitive("char", [Number(digits)]):
+            yield int(digits)
+        case Primitive(_, parts) | Call(_, parts):
+            for part in parts:
+                yield from character_literals(part)
+        case _:
+            for part in astuple(code):
+                yield from character_literals(part) if isinstance(part, Code) else ()
 
 
 def function_source(function: Function, natural_sorts: frozenset[str]) -> str:

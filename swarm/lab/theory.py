@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from swarm.lab.compiler import function_name, function_source
+from swarm.lab.compiler import character_literals, function_name, function_source
 from swarm.lab.export import Export, Function, Node, Primitive, Role, Statement
 from swarm.lab.runtime import Machine
 from swarm.lab.terms import App, Claim, Constructor, Sort, Symbol, Term, Var, has_role, sides, symbols
@@ -45,6 +45,7 @@ class Theory:
                 for constructor in info.constructors
             )
         naturals = frozenset(sort.id for sort in self.sorts.values() if sort.shape in ("nat", "range"))
+        self.values.favour([code for function in export.functions for code in character_literals(function.body)])
         for function in export.functions:
             try:
                 self.machine.define(function_source(function, naturals))

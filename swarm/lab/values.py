@@ -81,6 +81,16 @@ class Values:
         self.random = random.Random(seed)
         self._pools: dict[tuple[Sort, int], list[Value]] = {}
         self._small: dict[Sort, list[Value]] = {}
+        self._mentioned: list[int] = []  # the characters that the programs look for
+
+    def favour(self, characters: Sequence[int]) -> None:
+        if new := [code for code in dict.fromkeys(characters) if code not in self._mentioned]:
+            self._mentioned += new
+            self._pools.clear()
+
+    def _character(self, spread: int) -> int:
+        is_mentioned = self._mentioned and self.random.random() < 0.4
+        return self.random.choice(self._mentioned if is_mentioned else ALPHABET[: 2 * spread + 1])
 
     def draw(self, sort: Sort, size: int, spread: int) -> Value:
         """A value of about `size` recursive constructors, whose numbers are at most `spread`."""
@@ -95,9 +105,9 @@ class Values:
             case "range":
                 return rng.choice([rng.randint(0, spread), rng.randrange(sort.size), -1]) % sort.size
             case "char":
-                return rng.choice(ALPHABET[: 2 * spread + 1])
+                return self._character(spread)
             case "string":
-                return chain(rng.choices(ALPHABET[: 2 * spread + 1], k=size))
+                return chain([self._character(spread) for _ in range(size)])
             case "function":
                 return Table(rng.getrandbits(32), [self.draw(sort.parts[1], n % 3, spread) for n in range(6)])
         tag = rng.choice(choices(sort, size > 0))

@@ -16,6 +16,9 @@ private def withLoop [Inhabited α] (params : Json) (goal : MVarId) (action : Su
 private def Setting.given (setting : Setting) : MetaM (Array Expr) :=
   setting.loop.walk?.toArray.mapM fun walk => do mkLE setting.state[walk.index]! (← sizeOf walk.source)
 
+private def Setting.unchanged (setting : Setting) : MetaM (Array Expr) :=
+  setting.constants.filter (fun (_, start) => ![``Unit.unit, ``PUnit.unit].any start.isAppOf) |>.mapM fun (x, start) => mkEq x start
+
 /-- The fact for whatever the options that it looks into hold. -/
 private def Setting.closed (setting : Setting) (fact : Expr) : MetaM Expr :=
   setting.contents.foldrM (init := fact) fun (option, content) fact => do
@@ -35,9 +38,9 @@ def probe (params : Json) (goal : MVarId) : MetaM Json := withLoop params goal f
   let type ← inferType start
   let step ← loop.round state (← mkAppM ``Option #[type]) (fun next => do mkAppM ``some #[← listed next]) fun _ => mkNone type
   let ends ← loop.round state (.sort .zero) (fun _ => pure (.const ``True [])) (pure <| setting.goal.replaceFVar setting.result ·)
-  let programs := #[#[start, step, ends], ← setting.given, ← guards setting] ++
+  let programs := #[#[start, step, ends], (← setting.given) ++ (← setting.unchanged), ← guards setting] ++
     (← (← candidates setting).mapM (·.mapM setting.computable))
-  let foreign := #[setting.result, setting.element] ++ setting.contents.map (·.2) ++ (loop.dependents survey).map (·.toExpr)
+  let foreign := setting.auxiliaries ++ (loop.dependents survey).map (·.toExpr)
   let inputs ← (← mkFreshExprMVar (some (.const ``True []))).mvarId!.tryClearMany' (foreign.map (·.fvarId!))
   Export.exportGoal params inputs.1 programs
 
@@ -115,6 +118,7 @@ def invariant (request : Request) : IO Json := do
     let (guards, candidates) := (← guards setting, (← candidates setting).flatten)
     let facts ← (← ofExcept (params.getObjValAs? (Array (Option Nat × Nat)) "facts")).mapM fun (guard?, fact) => do
       mkArrowN (guard?.toArray.map (guards[·]!)) (← setting.closed candidates[fact]!)
+    let facts := (← setting.unchanged) ++ facts
     let idle ← ofExcept (params.getObjValAs? (Array Nat) "idle")
     let slots ← if setting.loop.kind == .recursion then asLemma saved.scope survey setting facts idle else asFunction setting facts
     return Json.mkObj (slots.map fun (slot, text) => (slot, .str text))

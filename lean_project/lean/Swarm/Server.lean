@@ -9,6 +9,7 @@ import Swarm.Export.Render
 import Swarm.Offer.Arithmetic
 import Swarm.Offer.Definitions
 import Swarm.Offer.Induction
+import Swarm.Offer.Library
 import Swarm.Offer.Logic
 import Swarm.Offer.Nested
 import Swarm.Offer.Programs
@@ -32,6 +33,7 @@ def describe : Methods.Describe := fun document scope survey => do
     Offer.arithmetic,
     Offer.hugePowers,
     Offer.programs,
+    Offer.library,
     Offer.rules,
     Offer.theorems document.theorems scope.before.state.env isUnproved]
   -- A goal too odd for one part is still worth the others.

@@ -22,6 +22,8 @@ private def extents (setting : Setting) : MetaM (Array Expr) := do
   let limits ← limits setting
   distinct <$> setting.counters.flatMapM fun (counter, start) => do
     if (setting.state.zip setting.updates).any fun (x, updates) => x == counter && updates.contains counter then return #[]
+    let looked := (setting.conditions ++ setting.updates.flatten ++ setting.exits).flatMap applications |>.filterMap fun e => (read? e).map (·.2)
+    let limits := if setting.loop.walk?.isSome || (setting.conditions ++ looked).any counter.occurs then limits else #[]
     return (← limits.mapM (mkLE counter)).push (← mkLE start counter)
 
 private def bounds (setting : Setting) : MetaM (Array Expr) := do
@@ -31,7 +33,8 @@ private def bounds (setting : Setting) : MetaM (Array Expr) := do
   for (counter, start) in setting.counters do
     for size in sizes do found := found.push (← mkEq (plus size start) counter)
     for (other, otherStart) in setting.counters do
-      if other.lt counter then found := found.push (← mkEq (mkNatAdd counter other) (plus otherStart start))
+      if other.lt counter then
+        found := found ++ #[← mkEq (mkNatAdd counter other) (plus otherStart start), ← mkEq (plus counter otherStart) (plus other start)]
   for x in numbers do
     for limit in limits ++ sizes ++ numbers.erase x do found := found ++ #[← mkLt x limit, ← mkLE x limit, ← mkLE limit x]
   let integers ← ofType Int.mkType setting.values
@@ -85,7 +88,8 @@ private def writes (setting : Setting) : MetaM (Array Expr) :=
       let some same ← observing? do mkEq (← entry sequence k) (← entry start k) | return #[]
       let ends := setting.counters.map (·.1)
       let between ← ends.flatMapM fun low => (ends.erase low ++ setting.mirrors).mapM fun high => return #[← mkLE low k, ← mkLE k high]
-      ((← setting.ranges k).map (#[·]) ++ between).mapM fun range => do mkForallFVars #[k] (← mkArrowN range same)
+      let below ← setting.counted.filterMapM fun reached => (Option.guard (·.isApp) reached).mapM (mkLt k ·.appFn!.appArg!)
+      (((← setting.ranges k) ++ below).map (#[·]) ++ between).mapM fun range => do mkForallFVars #[k] (← mkArrowN range same)
     let sameSize ← mkEq (← sizeOf sequence) (← sizeOf start)
     return (if isPlain start then #[sameSize] else #[]) ++ written ++ framed
 
@@ -122,7 +126,8 @@ private def comparisons (setting : Setting) : MetaM (Array Expr) := do
       unless (← elementType? x) == type do return #[]
       let list ← asList x
       let same := mkIff (← mkAppM ``Membership.mem #[x, member]) (← mkAppM ``Membership.mem #[read, member])
-      return #[← mkEq list read, ← mkEq list (← mkAppM ``List.reverse #[read]), ← mkForallFVars #[member] same,
+      return #[← mkEq list (← mkAppM ``List.drop #[counter, ← asList sequence]), ← mkEq list read, ← mkEq list (← mkAppM ``List.reverse #[read]),
+        ← mkForallFVars #[member] same,
         ← mkAppM ``List.Nodup #[list], ← mkAppM ``List.Perm #[list, read]]
     let members ← withLocalDeclD `x type fun member => do
       (← ofType type (setting.values.erase counter)).flatMapM fun x => do
@@ -132,7 +137,7 @@ private def comparisons (setting : Setting) : MetaM (Array Expr) := do
 
 /-- The cases of the state, in only one of which a guess may hold. -/
 def guards (setting : Setting) : MetaM (Array Expr) := do
-  (setting.state.zip setting.loop.initial).flatMapM fun (x, start) => do
+  (setting.state.zip setting.loop.initial).filter (!setting.constants.contains ·) |>.flatMapM fun (x, start) => do
     let type ← whnfR (← inferType x)
     if type.isConstOf ``Bool then return #[← mkEq x (toExpr true), ← mkEq x (toExpr false)]
     let special ← if type.isAppOf ``Option then mkAppOptM ``Option.none #[type.appArg!] else pure start

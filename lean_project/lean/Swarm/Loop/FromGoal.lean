@@ -69,7 +69,7 @@ private def ofPrefix (setting : Setting) (term : Expr) : MetaM (Array Expr) := d
   changed term <| ← setting.counters.flatMapM fun (counter, start) => do
     let ranges := (applications term).filter (·.isAppOfArity ``List.range 1) |>.map fun range => swap term range (.app range.appFn! counter)
     let reached := if start.nat? == some 0 then #[counter] else #[counter, mkNatSub counter (mkNatLit 1)]
-    let numbers := (← ofType Nat.mkType setting.inputs).flatMap fun input => reached.map (swap term input)
+    let numbers := (← ofType Nat.mkType setting.inputs).flatMap fun input => (distinct (reached ++ setting.counted)).map (swap term input)
     let pairings ← ((applications term).filter fun e => !e.hasLooseBVars && [``List.zipWith, ``List.zip].any e.isAppOf).mapM
       fun list => swap term list <$> mkAppM ``List.take #[counter, list]
     return pairings ++ ranges ++ numbers ++ (← setting.sequences.flatMapM fun sequence => do
@@ -99,7 +99,8 @@ def accumulations (setting : Setting) : MetaM (Array Expr) := do
     setting.counters.flatMapM fun (counter, _) => do
       let here := swap (term.instantiate (.replicate term.looseBVarRange counter)) (mkNatAdd counter (mkNatLit 1)) counter
       unless here.isApp && (← isTypeCorrect here) do return #[]
-      (← ofType (← inferType here) (setting.state.filter (!setting.isCounter ·))).mapM (mkEq · here)
+      (← ofType (← inferType here) (setting.state.filter (!setting.isCounter ·))).flatMapM fun x =>
+        attempts #[mkEq x here, mkLE x here, mkLE here x]
   (distinct current ++ ·) <$> terms.flatMapM fun term => do
     let fitting ← ofType (← inferType term) values
     if fitting.isEmpty then return #[]
@@ -108,6 +109,14 @@ def accumulations (setting : Setting) : MetaM (Array Expr) := do
       let joined ← left.flatMapM fun rest => attempts #[mkAdd x rest, mkMul x rest, mkAppM ``HAppend.hAppend #[x, rest], mkAppM ``HAppend.hAppend #[rest, x]]
       return (← (done ++ left).mapM (mkEq x)) ++ (← joined.mapM (mkEq · term))
 
+/-- A bound, made tight by a number of the state that counts what is left of it. -/
+private def withSlack (setting : Setting) (fact : Expr) : MetaM (Array Expr) := do
+  let some (type, _, low, high) := fact.app4? ``LE.le | return #[]
+  unless setting.mentionsState low && !setting.mentionsState high do return #[]
+  let factors := if high.isAppOfArity ``HMul.hMul 6 then #[high.appFn!.appArg!, high.appArg!].filter (·.nat?.isSome) else #[]
+  (← ofType type (setting.values.filter (!·.occurs fact))).flatMapM fun x => do
+    (#[x] ++ (← factors.mapM (mkMul · x))).mapM fun slack => do mkEq (← mkAdd low slack) high
+
 def fromGoal (setting : Setting) : MetaM (Array Expr) := do
   let result := setting.result
   let positions ← ofType Nat.mkType (setting.values.filter (!setting.isCounter ·))
@@ -115,7 +124,8 @@ def fromGoal (setting : Setting) : MetaM (Array Expr) := do
   let standIns ← ofType (← inferType result) (distinct (setting.exits.filter (!·.containsFVar setting.element.fvarId!) ++ setting.values ++ reads))
   let facts := distinct (← parts setting setting.goal)
   let variants := facts ++ (← facts.flatMapM (limited setting)) ++ (← facts.flatMapM (ofPrefix setting))
-  (distinct variants).flatMapM fun fact =>
+  let found ← (distinct variants).flatMapM fun fact =>
     if fact.containsFVar result.fvarId! then standIns.mapM (settled <| fact.replaceFVar result ·) else pure #[fact]
+  return found ++ (← found.flatMapM (withSlack setting))
 
 end Swarm.Loop

@@ -24,8 +24,12 @@ def plus (a b : Expr) : Expr := if b.nat? == some 0 then a else if a.nat? == som
 structure Setting where
   loop : Shape
   state : Array Expr
-  /-- For each `Option` in the state, a variable for what it holds. -/
+  /-- The parts of the state that no round changes, with their values: `return` has one, which stays `none`. -/
+  constants : Array (Expr × Expr)
+  /-- For each other `Option` in the state, a variable for what it holds. -/
   contents : Array (Expr × Expr)
+  /-- All variables that are neither the goal's nor the state's. -/
+  auxiliaries : Array Expr
   /-- The goal's own variables. -/
   inputs : Array Expr
   /-- The goal, about `result` in place of the call. -/
@@ -46,7 +50,7 @@ structure Setting where
 
 /-- The values in the state, looking inside each `Option`. -/
 def Setting.values (setting : Setting) : Array Expr :=
-  setting.state ++ setting.contents.map (·.2)
+  setting.state.filter (fun x => setting.constants.all (·.1 != x)) ++ setting.contents.map (·.2)
 
 def Setting.isCounter (setting : Setting) (x : Expr) : Bool := setting.counters.any (·.1 == x)
 
@@ -85,11 +89,13 @@ def Shape.withSetting [Inhabited α] (loop : Shape) (survey : Survey) (action : 
     let indices := ((rounds ++ updates.flatten).flatMap applications).filter (read? · |>.isSome)
     let counts (x : Expr) (news : Array Expr) := (news.all fun new => new != element && onlySteps state x new) &&
       (!news.contains x || indices.any x.occurs)
+    let constants := ((state.zip loop.initial).zip updates).filterMap fun ((x, start), news) =>
+      if news == #[start] && !start.hasFVar then some (x, start) else none
     action {
-      loop, state, result, element, inputs, updates, sequences
+      auxiliaries := locals, loop, constants, state, result, element, inputs, updates, sequences
       mirrors := distinct <| (indices.map (·.appArg!)).filter fun index =>
         index.isAppOfArity ``HSub.hSub 6 && state.contains index.appArg! && isClosed index
-      contents := (options.map (·.1)).zip (locals.extract 2)
+      contents := ((options.map (·.1)).zip (locals.extract 2)).filter fun (x, _) => constants.all (·.1 != x)
       goal := (← zetaReduce goal).replace fun e => if e == loop.call then result else none
       counters := ← ((state.zip loop.initial).zip updates).filterMapM fun ((x, start), news) =>
         return if (← inferType x).isConstOf ``Nat && counts x news then some (x, start) else none
@@ -102,11 +108,15 @@ def Walk.counted? (walk : Walk) (round : Expr) : Option Expr :=
   if walk.source.isAppOf ``List.range then round
   else if walk.source.isAppOfArity ``List.range' 3 then plus (walk.source.getArg! 0) round else none
 
+/-- The number that a walk over a range of numbers has come to. -/
+def Setting.counted (setting : Setting) : Array Expr :=
+  setting.loop.walk?.toArray.filterMap fun walk => walk.counted? setting.state[walk.index]!
+
 /-- The ways to say that the loop has, or has not, dealt with position `k`. -/
 def Setting.ranges (setting : Setting) (k : Expr) : MetaM (Array Expr) := do
   let plain ← setting.counters.flatMapM fun (counter, start) =>
     return #[← mkLt k counter, ← mkLE counter k, ← mkLt (if start.nat?.isSome then plus k start else k) counter]
-  let counted ← setting.loop.walk?.toArray.filterMapM fun walk => (walk.counted? setting.state[walk.index]!).mapM (mkLt k)
+  let counted ← setting.counted.flatMapM fun reached => return #[← mkLt k reached, ← mkLE reached k]
   return distinct (plain ++ counted ++ (← setting.mirrors.mapM (mkLt · k)))
 
 end Swarm.Loop

@@ -43,7 +43,8 @@ private def characterisations (survey : Survey) : MetaM (Array String) := do
 /-- The library's equations for a function on `x :: xs` that `simp` does not use unasked, since they branch. -/
 private def consEquations (survey : Survey) : MetaM (Array String) := do
   let onCons := (survey.inTarget ++ survey.inHypotheses).filter (·.getAppArgs.back?.any (·.isAppOf ``List.cons))
-  [(``List.count, ``List.count_cons), (``List.countP, ``List.countP_cons)].toArray.filterMapM fun (function, equation) =>
+  #[(``List.count, ``List.count_cons), (``List.countP, ``List.countP_cons), (``List.takeWhile, ``List.takeWhile_cons),
+    (``List.dropWhile, ``List.dropWhile_cons)].filterMapM fun (function, equation) =>
     if onCons.any (·.isAppOf function) then spell equation else pure none
 
 /-- What `simp` needs to follow a recursion that builds lists, in a claim about every pair of their elements. -/
@@ -52,6 +53,12 @@ private def appendEquations (survey : Survey) : MetaM (Array String) := do
     definition.isRecursive && (definition.body.find? (·.isConstOf ``HAppend.hAppend)).isSome
   [(``List.Pairwise, ``List.pairwise_append), (``List.Nodup, ``List.nodup_append)].toArray.filterMapM fun (claim, equation) =>
     if appends && survey.inTarget.any (·.isAppOf claim) then spell equation else pure none
+
+/-- The library's recursive functions in the goal whose equations `grind` does not use unasked. -/
+private def unknownToGrind (survey : Survey) : MetaM (Array String) :=
+  let onCons := (survey.inTarget ++ survey.inHypotheses).filter (·.getAppArgs.any fun e => e.isAppOf ``List.cons || e.isAppOf ``List.nil)
+  #[``List.takeWhile, ``List.dropWhile, ``List.zipWith, ``List.isPrefixOf, ``List.isSublist, ``List.intersperse, ``List.dropLast]
+    |>.filter (fun function => onCons.any (·.isAppOf function)) |>.mapM spell
 
 /-- The rules of a predicate that have no premises. -/
 private def baseRules (predicate : Name) : MetaM (Array String) := do
@@ -92,7 +99,8 @@ def definitions (survey : Survey) : MetaM Offer := do
     lists := #[
       ("definitions", (← spelled (all.filter (!·.loops))) ++ methods ++ rules),
       -- `grind` refuses reducible definitions, which it unfolds by itself.
-      ("equations", (← spelled (← all.filterM fun d => return !(← isReducible d.name))) ++ (← predicates.mapM spell)),
+      ("equations", (← spelled (← all.filterM fun d => return !(← isReducible d.name))) ++ (← predicates.mapM spell)
+        ++ (← unknownToGrind survey)),
       ("builders", ← spelled (builders.filter fun builder => (survey.inTarget ++ survey.inHypotheses).any (·.isAppOf builder.name))),
       ("undefined", ← spelled (← all.filterM fun d => lambdaTelescope d.body fun _ body => pure body.isSorry)),
       ("characterisations", ← characterisations survey),

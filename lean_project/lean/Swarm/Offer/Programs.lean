@@ -24,6 +24,18 @@ private def onLoop (survey : Survey) (loop : Shape) (number : Nat) : MetaM Choic
   return { kind := "loop", penalty := number.toFloat, slots := slots ++ [
     ("function", ← spell name), ("call", call), ("name", "_".intercalate (function.drop (function.length - 2))), ("generalizing", ghosts[0]?.getD "")] }
 
+/-- A hypothesis `i < xs.length`, where the goal speaks of the first `i` elements. -/
+private def onPosition (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choice) := do
+  let some (_, _, index, size) := hypothesis.type.app4? ``LT.lt | return #[]
+  unless index.isFVar && size.isAppOfArity ``List.length 2 do return #[]
+  let isPrefix (e : Expr) := e.isAppOfArity ``List.take 3 && e.appArg! == size.appArg! && index.occurs (e.getArg! 1)
+  let (true, some list) := ((survey.inTarget ++ survey.inHypotheses).any isPrefix, ← spellTerm size.appArg!) | return #[]
+  let taken := (← visibleLocals).map (·.userName)
+  let names ← [("earlier", "earlier"), ("element", "x"), ("later", "later"), ("parts", "parts"), ("member", "member"), ("count", "count")].mapM
+    fun (slot, name) => return (slot, toString (← freshName name taken))
+  return #[{ kind := "position", slots := names ++ [
+    ("hypothesis", toString hypothesis.userName), ("index", toString (← ppExpr index)), ("list", if list.contains ' ' then s!"({list})" else list)] }]
+
 private def onHypothesis (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choice) := do
   let slots := [("hypothesis", toString hypothesis.userName)]
   if let some (rest, list, index) := remainder? hypothesis then
@@ -31,7 +43,8 @@ private def onHypothesis (survey : Survey) (hypothesis : LocalDecl) : MetaM (Arr
     let bound ← freshName "hi" ((← visibleLocals).map (·.userName))
     return #[{ kind := if rest.isAppOf ``List.nil then "walked" else "walking"
                slots := slots ++ [("index", toString (← ppExpr index)), ("size", size), ("bound", toString bound)] }]
-  if let some (_, remainder, zero) := hypothesis.type.eq? then
+  if let some (type, remainder, zero) := hypothesis.type.eq? then
+    if type.isAppOf ``ForInStep && zero.isApp && zero.appArg!.isFVar then return #[{ kind := "round_result", slots }]
     if remainder.isAppOfArity ``HMod.hMod 6 && (remainder.getArg! 0).isConstOf ``Nat && remainder.appArg!.isFVar && zero.nat? == some 0 then
       let taken := (← visibleLocals).map (·.userName)
       return #[{ kind := "divisor", slots := ("names", s!"{← freshName "q" taken}, {← freshName "hq" taken}") :: slots }]
@@ -80,7 +93,7 @@ def programs (survey : Survey) : MetaM Offer := do
   let options := (survey.variables.filter (·.type.isAppOf ``Option)).map (s!"cases {·.userName}")
   let options : Array Choice := if options.isEmpty || options.size > 3 then #[] else
     #[{ kind := "options", slots := [("cases", " <;> ".intercalate options.toList)] }]
-  let uses ← survey.hypotheses.flatMapM (onHypothesis survey)
+  let uses ← survey.hypotheses.flatMapM fun hypothesis => return (← onHypothesis survey hypothesis) ++ (← onPosition survey hypothesis)
   let isRead (e : Expr) := (read? e).isSome
   let indexes := mentions [``List.Pairwise, ``List.zipIdx] everywhere || everywhere.any isRead ||
     survey.vocabulary.definitions.any fun definition => (definition.body.find? isRead).isSome
@@ -95,6 +108,7 @@ def programs (survey : Survey) : MetaM Offer := do
       ("guarded", isGuarded (← getEnv) survey),
       ("prefixes", mentions [``List.take] everywhere || hasNext ``List.range),
       ("unfinished", uses.any (·.kind == "round")),
+      ("unopened", uses.any (·.kind == "round_result")),
       ("members", mentions [``List.Pairwise, ``List.Nodup, ``Membership.mem] everywhere),
       ("indexes", indexes), ("reads", indexes || mentions [``Array.toList, ``List.Nodup] everywhere),
       ("quantified", survey.hypotheses.any fun hypothesis =>
