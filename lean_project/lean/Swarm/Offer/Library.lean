@@ -46,8 +46,11 @@ def library (survey : Survey) : MetaM Offer := do
   let choices ← (distinct (everywhere.filter (!·.hasLooseBVars))).filterMapM onCall
   let ordersCharacters (e : Expr) := [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt].any e.isAppOf && (e.getArg! 0).isConstOf ``Char
   let readsCode (e : Expr) := e.getAppFn.constName?.any (·.getPrefix == ``Char) && (e.hasFVar || e.hasLooseBVars)
+  let codes := everywhere.filter readsCode
   return {
-    traits := traitsOf [("characters", everywhere.any fun e => ordersCharacters e || readsCode e)]
+    traits := traitsOf [
+      ("characters", !codes.isEmpty || everywhere.any ordersCharacters),
+      ("changes_case", codes.any fun e => [``Char.toLower, ``Char.toUpper, ``Char.ofNat].any e.isAppOf)]
     choices := (choices.toList.eraseDupsBy fun a b => a.kind == b.kind && a.slots == b.slots).toArray ++ (← leastWitness survey.target) }
 
 end Swarm.Offer
