@@ -244,7 +244,8 @@ class Schedule:
         if not node.is_open or agenda.is_blocked or agenda.idle_at == self._board.knowledge:
             return None
         self._refill(node, agenda)
-        if overdue := next((entry for entry in agenda.waiting if entry[2].due <= self._effort[node]), None):
+        own, whole = self._effort[node], self._effort.get(("spent", node), 0)
+        if overdue := next((e for e in agenda.waiting if e[2].due <= (whole if e[2].counts_lemmas else own)), None):
             agenda.waiting.remove(overdue)
             heapq.heapify(agenda.waiting)
             return self._start(node, overdue[2])

@@ -69,8 +69,8 @@ def slots_of(template: str) -> list[str]:
 
 
 def premise_name(premise: str) -> str:
-    """The name in an item such as `← add_comm` or `= rev_rev`."""
-    return premise.rpartition(" ")[2].lstrip("←-")
+    """The name in an item such as `← add_comm`, `= rev_rev` or `(perm_sort ..).mem_iff`."""
+    return premise.partition(" ..)")[0].rpartition(" ")[2].lstrip("←-!(")
 
 
 def _without_empty_slots(text: str, slots: Mapping[str, str]) -> str:

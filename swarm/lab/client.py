@@ -21,11 +21,13 @@ from swarm.lab.messages import (
     FindModel,
     Generalise,
     Invariant,
+    Law,
     Load,
     Manner,
     Model,
     Proposal,
     Request,
+    Sift,
     SmtProblem,
     Start,
     Test,
@@ -91,6 +93,18 @@ class Lab:
     async def model(self, goal: Goal) -> Model | None:
         """Measures under which the goal's functions are arithmetic."""
         return await self._ask(goal, [], lambda: FindModel(goal.id), optional(Model))
+
+    async def contents(self, goal: Goal, measures: Sequence[str]) -> list[Law]:
+        """What the goal's functions do to the elements of their arguments. May raise `Lost` or `Refused`."""
+        chosen = []
+        async with self._session() as is_alive:
+            params = {"known": self._known, "measures": measures}
+            for probe in await self._document.query(goal, "contents_probe", params, list[Export]) if is_alive else ():
+                await self._send("probe", probe)
+                chosen.append(await self._connection.ask(Sift("probe"), list[tuple[int, int]]))
+        if not any(chosen):
+            return []
+        return await self._document.query(goal, "contents_laws", {"measures": measures, "chosen": chosen}, list[Law])
 
     async def advise(self, goal: Goal, steps: int) -> Advice | None:
         """The instances of its hypotheses from which the goal follows. May raise `Lost` or `Refused`."""

@@ -128,6 +128,7 @@ class Export(Struct):
 
     statement: Statement
     hidden: list[Statement]  # terms under its binders, each as a target
+    claims: list[list[Statement]]  # groups of guesses over its variables, if any were asked for
     binders: list[Binder]  # of the goal's closed form
     background: list[tuple[str, list[Node]]]  # for each sort, a sample of each of its usual symbols
     programs: list[list[str]]  # functions of all its variables, if any were asked for

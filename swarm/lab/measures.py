@@ -104,15 +104,17 @@ def measure_name(sort: Sort) -> str:
 
 
 def find_model(theory: Theory, terms: Sequence[Term]) -> Model | None:
-    """Measures under which each of the goal's own functions is arithmetic."""
+    """Measures under which the goal's own functions on numerals are arithmetic."""
     functions = [symbol for symbol in reachable(terms) if symbol.role == "defined" and _is_arithmetic(symbol)]
     functions.sort(key=lambda symbol: len(reachable([symbol()])))  # each after those that it calls
-    needed = [symbol for symbol in symbols(*terms) if symbol.role == "defined"]
     mentioned = [sort for symbol in functions for sort in (*symbol.parameters, symbol.result)]
     inner = [field for sort in mentioned for constructor in sort.constructors for field in constructor.fields]
     sorts = [sort for sort in dict.fromkeys(inner + mentioned) if sort.shape in ("peano", "data")]
     sorts.sort(key=lambda sort: sort.shape != "peano")
-    if not needed or not set(needed) <= set(functions) or not sorts or sum(s.shape == "data" for s in sorts) > 1:
+    # Unary numerals can be read in only one way. Others are told by what the goal does with them.
+    has_choice = any(sort.shape == "data" for sort in sorts)
+    needed = [symbol for symbol in symbols(*terms) if symbol in functions and has_choice]
+    if not sorts or (has_choice and not needed) or sum(sort.shape == "data" for sort in sorts) > 1:
         return None
     tables = {symbol: list(_table(theory, symbol)) for symbol in functions}
     for readings in itertools.product(*map(_readings, sorts)):
@@ -160,8 +162,8 @@ def _meaning(numbering: _Numbering, symbol: Symbol, table: Sequence[tuple[Sequen
 def _laws_of_measure(sort: Sort, least: int) -> Iterator[Law]:
     name = measure_name(sort)
     if least > 0:
-        yield Law(f"le_{name}", f"∀ (a : {sort.name}), {least} ≤ {name} a", "bound")
-    yield Law(f"{name}_inj", f"∀ (a b : {sort.name}), a = b ↔ {name} a = {name} b", "injective")
+        yield Law(f"le_{name}", f"∀ (a : {sort.name}), {least} ≤ {name} a", "fact", "bound")
+    yield Law(f"{name}_inj", f"∀ (a b : {sort.name}), a = b ↔ {name} a = {name} b", "injective", "injective")
 
 
 def _law(numbering: _Numbering, symbol: Symbol, meaning: _Meaning) -> Law:
@@ -171,4 +173,4 @@ def _law(numbering: _Numbering, symbol: Symbol, meaning: _Meaning) -> Law:
     spelled = partial(numbering.spelled, is_signed=numbering.is_signed(*symbol.parameters, symbol.result))
     left = call if symbol.result.is_truth else spelled(symbol.result, f"({call})")
     right = meaning.text.format(*map(spelled, symbol.parameters, names))
-    return Law(f"value_{symbol.name}", f"∀ {binders}, {left} = {right}", "function", symbol.constant)
+    return Law(f"value_{symbol.name}", f"∀ {binders}, {left} = {right}", "rule", "function", symbol.constant)

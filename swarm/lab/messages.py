@@ -10,6 +10,7 @@ from swarm.lab.policy import LabPolicy
 # How a prover should use a lemma: as a terminating rewrite rule, as a rule that only reorders, as a fact to
 # instantiate, or as a law such as transitivity, whose instances multiply.
 Use = Literal["rewrite", "permutation", "fact", "law"]
+LawKind = Literal["rule", "permutation", "sorted", "fact", "injective"]
 Fact = tuple[int | None, int]  # of an invariant: the numbers of its guard and of its guess
 
 
@@ -89,11 +90,17 @@ class FindModel(Struct, tag=True):
     goal: str
 
 
+class Sift(Struct, tag=True):
+    goal: str  # loaded from `Swarm.Contents.probe`
+
+
 class Law(Struct):
     name: str
     statement: str
-    kind: Literal["bound", "injective", "function"]
+    kind: LawKind  # the slot that it is offered in
+    proof: str  # the steps with `each = "model_PROOF"` prove it
     function: str = ""
+    order: str = ""  # by which it says that something is sorted
 
 
 class Model(Struct):
@@ -101,7 +108,7 @@ class Model(Struct):
     laws: list[Law]  # each after those that its proof needs
 
 
-Request = Start | Load | Test | FindInvariant | FindModel | Advise | Explore | Generalise
+Request = Start | Load | Test | FindInvariant | FindModel | Sift | Advise | Explore | Generalise
 
 
 class Counterexample(Struct, frozen=True):

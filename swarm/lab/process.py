@@ -21,6 +21,7 @@ from swarm.lab.messages import (
     Load,
     Proposal,
     Request,
+    Sift,
     Start,
     Test,
     Tested,
@@ -47,14 +48,16 @@ class Service:
         self._goals: dict[str, Goal] = {}
         self._binders: dict[str, list[Binder]] = {}
         self._programs: dict[str, list[list[str]]] = {}
+        self._claims: dict[str, list[list[Statement]]] = {}
         self._explorers: dict[frozenset[Symbol], Explorer] = {}
         self._most_objects = _MOST_OBJECTS
 
-    def answer(self, request: Load | Test | FindInvariant | FindModel | Advise | Explore | Generalise) -> object:
+    def answer(self, request: Load | Test | FindInvariant | FindModel | Sift | Advise | Explore | Generalise) -> object:
         if isinstance(request, Load):
             self._goals[request.goal] = self._theory.load(request.export)
             self._binders[request.goal] = request.export.binders
             self._programs[request.goal] = request.export.programs
+            self._claims[request.goal] = request.export.claims
             return None
         if isinstance(request, Test):
             return self._test(request)
@@ -64,6 +67,8 @@ class Service:
             return advise(request)
         if isinstance(request, FindModel):
             return find_model(self._theory, self._goals[request.goal].terms)
+        if isinstance(request, Sift):
+            return self._sift(self._claims.pop(request.goal))
         if isinstance(request, FindInvariant):
             programs = self._programs.pop(request.goal)
             return InvariantSearch(self._theory, self._bench.policy, self._goals[request.goal], programs).find(
@@ -80,6 +85,17 @@ class Service:
         else:
             findings = generalise(self._bench, signature, goal.claim, avoid)
         return list(map(_proposal, findings))
+
+    def _sift(self, groups: Sequence[Sequence[Statement]]) -> list[tuple[int, int]]:
+        """The first claim of each group that survives testing. One of the first group makes the others needless."""
+        chosen = []
+        for number, group in enumerate(groups):
+            holding = (at for at, claim in enumerate(group) if self._bench.holds(self._theory.goal(claim).claim))
+            if (place := next(holding, None)) is not None:
+                chosen.append((number, place))
+                if number == 0:
+                    break
+        return chosen
 
     def _forget(self) -> None:
         self._bench = Workbench(self._theory, self._bench.policy)

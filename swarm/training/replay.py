@@ -23,7 +23,7 @@ from lemma_store.database import Database, Schema
 from swarm import lab
 from swarm.home import home
 from swarm.lab.client import Conjecture, Lab, optional
-from swarm.lab.messages import Advice, Explore, Generalise, Invariant, Manner, Tested
+from swarm.lab.messages import Advice, Explore, Generalise, Invariant, Law, Manner, Tested
 
 T = TypeVar("T")
 SCHEMA = Schema(
@@ -58,6 +58,9 @@ class RememberingLab(Lab):
     async def invariant(self, goal: Goal, loop: int, manner: Manner) -> Invariant | None:
         ask = partial(super().invariant, goal, loop, manner)
         return await self._once(["invariant", loop, manner], [goal], ask, optional(Invariant))
+
+    async def contents(self, goal: Goal, measures: Sequence[str]) -> list[Law]:
+        return await self._once(["contents", measures], [goal], partial(super().contents, goal, measures), list[Law])
 
     async def advise(self, goal: Goal, steps: int) -> Advice | None:
         return await self._once(["advise", steps], [goal], partial(super().advise, goal, steps), optional(Advice))

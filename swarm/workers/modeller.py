@@ -1,82 +1,127 @@
-"""Proves a goal about a user's own numerals as arithmetic, through a measure that the lab finds.
+"""Proves goals about a user's own numerals, lists and trees as goals about `Nat`, `Int` and `List`.
 
-The steps with `each = "model"` prove the goal. Those with `each = "model_bound"`, `"model_injective"` and
-`"model_function"` prove the measure's laws, the last about the function `{call}`. They may use the lists `{measures}`,
-and the laws so far as `{bound}`, `{injective}` and `{function}`.
+A *measure* reads such a value as a number or a list, and a *law* says what a function does under the measures. The
+steps with `each = "model"` assume the laws, and only those that a proof used become tasks. The steps with
+`each = "model_PROOF"` prove the laws of each sort, about the function `{call}`. All may use the list `{measures}`, the
+laws as `{rule}`, `{permutation}`, `{sorted}`, `{fact}` and `{injective}`, and the `{order}` that they sort by.
 """
 
+import itertools
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from typing import get_args
 
 from msgspec import Struct
 
-from lean_project.document import BadStatement
+from lean_project.document import BadStatement, Hole
 from lean_project.server import Lost, Refused
 from swarm.board import Board
 from swarm.lab.client import Lab
-from swarm.lab.messages import Model
+from swarm.lab.messages import Law, LawKind, Model
 from swarm.plan import Node
 from swarm.tactic import Tactic
 from swarm.workers.attempts import attempt_step
-from swarm.workers.librarian import Librarian
+from swarm.workers.conjectures import statements_above
 from swarm.workers.steps import SkillStep, applicable
 from swarm.workers.worker import Move
 
+GROUP = "model"
+
 
 class ModellerPolicy(Struct, frozen=True, forbid_unknown_fields=True):
-    effort: int = 100  # that looking for a measure counts for, in heartbeats
+    effort: int = 300  # that looking for measures and laws counts for, in heartbeats
+    cost: float = 5
     due: int = 2500  # the heartbeats spent on the goal after which it waits no longer; a direct proof reads better
 
 
+@dataclass
+class _Theory:
+    measures: list[str] = field(default_factory=list)
+    laws: dict[Node, Law] = field(default_factory=dict)  # each after those that its proof may need
+
+
 class Modeller:
-    def __init__(self, board: Board, lab: Lab, librarian: Librarian, steps: Sequence[SkillStep]) -> None:
+    def __init__(self, board: Board, lab: Lab, steps: Sequence[SkillStep]) -> None:
         self._board = board
         self._lab = lab
-        self._librarian = librarian
-        self._steps = [entry for entry in steps if entry.step.each.startswith("model")]
+        self._steps = [entry for entry in steps if entry.step.each.startswith(GROUP)]
         self._policy = board.run.adapter.section("modeller", ModellerPolicy)
+        self._sought: set[Hole] = set()
+        self._theories: dict[Hole, _Theory] = {}
         self._asked: set[Node] = set()
 
     def moves(self, node: Node) -> Iterator[Move]:
-        if node not in self._asked:
+        if node.kind == "hole" and node.hole not in self._sought and self._steps and "recursive" in node.goal.traits:
+            self._sought.add(node.hole)
+            yield Move(GROUP, self._policy.cost, partial(self._seek, node), due=self._policy.due, counts_lemmas=True)
+        if (theory := self._theories.get(node.hole)) and node not in self._asked:
             self._asked.add(node)
-            if steps := applicable(self._of_kind("model"), node):
-                yield Move("model", steps[0].step.cost, partial(self._run, node, steps), due=self._policy.due)
+            law = theory.laws.get(node)
+            kind = f"{GROUP}_{law.proof}" if law else GROUP
+            if law or set(node.history) <= {"intro"} or self._is_translated(node, theory):
+                for entry in applicable([entry for entry in self._steps if entry.step.each == kind], node):
+                    # The goal has waited for its model, and by now its other routes have their shares.
+                    due = 0 if node.kind == "hole" else math.inf
+                    yield Move(entry.name, entry.step.cost, partial(self._run, node, entry, theory), due=due)
 
-    def _of_kind(self, kind: str) -> list[SkillStep]:
-        return [entry for entry in self._steps if entry.step.each == kind]
+    def _is_translated(self, node: Node, theory: _Theory) -> bool:
+        return GROUP in node.history or not theory.laws.keys().isdisjoint(statements_above(self._board, node))
 
-    async def _run(self, node: Node, steps: Sequence[SkillStep]) -> int:
+    async def _seek(self, node: Node) -> int:
+        board, theory = self._board, _Theory()
         try:
-            model = await self._lab.model(node.goal)
-            return self._policy.effort + (await self._use(node, steps, model) if model else 0)
-        except (Lost, Refused, BadStatement):
+            numerals = await self._lab.model(node.goal) or Model([], [])
+            missing = await board.document.query(node.goal, "missing_measures", None, list[tuple[str, str]])
+            await self._adopt(node, theory, numerals)
+            await self._adopt(node, theory, Model(missing, []))
+            await self._adopt(node, theory, Model([], await self._lab.contents(node.goal, theory.measures)))
+        except (Lost, Refused):
             return self._policy.effort
+        if any(law.function for law in theory.laws.values()):
+            self._theories[node.hole] = theory
+            board.knowledge += 1
+        return self._policy.effort
 
-    async def _use(self, node: Node, steps: Sequence[SkillStep], model: Model) -> int:
-        board, by, effort = self._board, self._board.run.worker_name(), 0
+    async def _adopt(self, node: Node, theory: _Theory, model: Model) -> None:
+        """A measure or a law that Lean refuses is left out, and so then is all that mentions it."""
+        board, by = self._board, self._board.run.worker_name()
         namespace = "".join(f"{part}." for part in node.hole.command.namespace)
         for name, source in model.measures:
-            if not await board.define(name, source.replace(namespace, ""), near=node, by=by):
-                return 0
-        lists = {"measures": [name for name, _ in model.measures], "bound": [], "injective": [], "function": []}
-        lemmas: list[Node] = []
-
-        async def prove(goal: Node, entries: Sequence[SkillStep], call: str = "") -> None:
-            nonlocal effort
-            for entry in entries if goal.is_open else ():
-                tactic = Tactic.from_template(entry.step.tactic, {"call": call}, {**goal.goal.lists, **lists})
-                result = await attempt_step(board, goal, entry, tactic, lemmas, cost=0)
-                effort += result.attempt.heartbeats
-                if result.route:
-                    break
-
+            try:
+                if await board.define(name, source.replace(namespace, ""), near=node, by=by):
+                    theory.measures.append(name)
+            except BadStatement:
+                continue
         for law in model.laws:
-            lemma = await board.propose(law.statement.replace(namespace, ""), near=node, name=law.name, by=by)
-            lemma.use = {"function": "rewrite", "bound": "fact"}.get(law.kind, "law")
-            effort += await self._librarian.recall(lemma)
-            await prove(lemma, self._of_kind(f"model_{law.kind}"), law.function)
-            lemmas.append(lemma)
-            lists[law.kind].append(lemma.name)
-        await prove(node, steps)
-        return effort
+            try:
+                lemma = await board.propose(law.statement.replace(namespace, ""), near=node, name=law.name, by=by)
+            except BadStatement:
+                continue
+            if lemma.key != node.key:
+                lemma.use = "rewrite" if law.kind == "rule" else "fact" if law.proof == "bound" else "law"
+                theory.laws.setdefault(lemma, law)
+
+    def _usable(self, node: Node, theory: _Theory) -> dict[Node, Law]:
+        """The laws that come before any which waits for the node."""
+        waiting = statements_above(self._board, node)
+        earlier = itertools.takewhile(lambda lemma: lemma not in waiting, theory.laws)
+        return {lemma: theory.laws[lemma] for lemma in earlier if lemma.state in ("open", "proved")}
+
+    async def _run(self, node: Node, entry: SkillStep, theory: _Theory) -> int:
+        step, laws = entry.step, self._usable(node, theory)
+        lists = {
+            kind: [lemma.name for lemma, law in laws.items() if law.kind == kind]
+            for kind in get_args(LawKind)
+        }
+        lists["measures"] = theory.measures
+        lists["order"] = [law.order for law in laws.values() if law.order][-1:]
+        if not all(map(lists.get, step.filled)):
+            return 0
+        slots = {"call": theory.laws[node].function} if node in theory.laws else {}
+        tactic = Tactic.from_template(step.tactic, slots, {**node.goal.lists, **lists})
+        result = await attempt_step(self._board, node, entry, tactic, list(laws), step.cost)
+        if result.route and (result.route.lemmas or node in theory.laws):
+            result.route.supersedes = max(result.route.supersedes, step.supersedes)
+        return result.attempt.heartbeats

@@ -29,9 +29,8 @@ async def open_workers(board: Board, lab_kind: type[Lab] = Lab) -> AsyncIterator
     async with open_lab(
         board.document, policy, run.settings.seed, lambda text: board.emit(Notice(text)), lab_kind, run.spares
     ) as lab:
-        librarian = Librarian(board)
         workers: list[Worker] = [
-            librarian,
+            Librarian(board),
             Indexer(board),
             await Prover.create(board, steps),
             Citer(board, steps),
@@ -40,7 +39,7 @@ async def open_workers(board: Board, lab_kind: type[Lab] = Lab) -> AsyncIterator
             Generaliser(board, lab, steps),
             InvariantFinder(board, lab, steps),
             Instantiator(board, lab, steps),
-            Modeller(board, lab, librarian, steps),
+            Modeller(board, lab, steps),
         ]
         async with Keeper(board).keeping():
             yield workers

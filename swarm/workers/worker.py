@@ -17,6 +17,7 @@ class Move:
     run: Callable[[], Awaitable[int]]  # returns its effort, in heartbeats or their equal in time
     blocking: bool = False  # no other move on the node starts until it is over
     due: float = math.inf  # whatever its cost, it starts once this much effort has gone into the node and its cases
+    counts_lemmas: bool = False  # for a root: the effort on the lemmas that it waits for counts towards `due` too
 
 
 class Worker(Protocol):

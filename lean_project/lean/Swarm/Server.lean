@@ -2,6 +2,7 @@ import Swarm.Channel
 import Swarm.Server.Mend
 import Swarm.Server.Methods
 import Swarm.Server.Threads
+import Swarm.Contents
 import Swarm.Loop
 import Swarm.Reuse
 import Swarm.Smt
@@ -50,6 +51,9 @@ def methods : List (String × (Request → IO Json)) := Reuse.methods ++ [
   ("smt_problem", query Smt.problem),
   ("loop_probe", query Loop.probe),
   ("loop_invariant", Loop.invariant),
+  ("missing_measures", query Contents.missing),
+  ("contents_probe", query Contents.probe),
+  ("contents_laws", Contents.laws),
   ("elaborate", Methods.elaborate),
   ("export", Methods.export),
   ("export_goal", query (Export.exportGoal · ·)),

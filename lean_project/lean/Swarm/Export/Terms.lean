@@ -201,29 +201,31 @@ def exportProgram (variables : Array Expr) (term : Expr) : ExportM String := do
 
 /--
 The goal's variables, hypotheses and target, with the sorts, symbols and code that Python does not have yet, and
-any `programs` over its variables.
+any `programs` and `claims` over its variables.
 -/
-def exportGoal (params : Json) (goal : MVarId) (programs : Array (Array Expr) := #[]) : MetaM Json := withIntroduced goal fun goal => do
+def exportGoal (params : Json) (goal : MVarId) (programs claims : Array (Array Expr) := #[]) : MetaM Json := withIntroduced goal fun goal => do
   let statics ← staticsOfGoal
   let locals := (← getLCtx).foldl (init := #[]) fun locals decl =>
     if decl.isImplementationDetail || decl.isLet true then locals else locals.push decl.toExpr
   let binders ← locals.mapM fun x => do
     if statics.contains x then return if ← isType x then "type" else "instance"
     return if ← isProof x then "proof" else "value"
-  let action : ExportM (Json × Array Json × Array Json × Array (Array String)) := do
+  let action : ExportM (Json × Array Json × Array (Array Json) × Array Json × Array (Array String)) := do
     let statement ← exportStatement (locals.filter (!statics.contains ·)) (← goal.getType)
     let facts ← (← locals.filterM (isProof ·)).mapM (inferType ·)
     let hidden ← exportHidden (← (#[← goal.getType] ++ facts).mapM fun e => do zetaReduce (← instantiateMVars e))
+    let claims ← claims.mapM (·.mapM fun claim => forallTelescope claim fun xs body =>
+      exportStatement (locals.filter (!statics.contains ·) ++ xs) body)
     let mut background := #[]
     while background.size < (← get).types.size do
       let (id, type) := (← get).types[background.size]!
       background := background.push (toJson (id, ← try backgroundOf type catch _ => pure #[]))
     let variables := (locals.zip binders).filter (·.2 == "value") |>.map (·.1)
-    return (statement, hidden, background, ← programs.mapM (·.mapM (exportProgram variables)))
+    return (statement, hidden, claims, background, ← programs.mapM (·.mapM (exportProgram variables)))
   let known := Std.HashSet.ofArray (← ofExcept (params.getObjValAs? (Array String) "known"))
-  let ((statement, hidden, background, programs), state) ← action.run { statics, ground := ← grounding statics } |>.run { known }
+  let ((statement, hidden, claims, background, programs), state) ← action.run { statics, ground := ← grounding statics } |>.run { known }
   return json% {
-    statement: $statement, hidden: $hidden, binders: $binders, background: $background, programs: $programs,
+    statement: $statement, hidden: $hidden, claims: $claims, binders: $binders, background: $background, programs: $programs,
     sorts: $(state.sorts), symbols: $(state.symbols), functions: $(state.functions) }
 
 end Swarm.Export
