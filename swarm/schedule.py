@@ -196,7 +196,7 @@ class Schedule:
         frontier = [(-1.0, root.id, True, root)]
         while frontier:
             negated, _, is_decisive, node = heapq.heappop(frontier)
-            if node.kind != "case" or node is root:
+            if node.kind != "case" or node is root or node.is_restatement:
                 if node in shares:
                     continue
                 shares[node] = -negated * (self._outlined_share if self._is_outlined(node) else 1)
@@ -212,18 +212,18 @@ class Schedule:
                 likely = negated if decides else negated * 2 ** (cheapest - route.cost)
                 share = likely * (policy.decisive_lemma if decides else policy.other_lemma)
                 for child in route.subgoals:
-                    if child.is_open and self._cites_lemmas(child):
+                    if child.is_open and self._has_tasks(child):
                         heapq.heappush(frontier, (likely, child.id, decides, child))
                 for lemma in route.lemmas:
                     if lemma.is_open:
                         heapq.heappush(frontier, (share, lemma.id, True, lemma))
         return _Tasks(shares, len(seen))
 
-    def _cites_lemmas(self, node: Node) -> bool:
-        """Whether a live route of it, or of a case beneath it, waits for a lemma."""
+    def _has_tasks(self, node: Node) -> bool:
+        """Whether it is a task, or a live route of it or of a case beneath it waits for one."""
         if node not in self._citing:
-            self._citing[node] = any(
-                any(lemma.is_open for lemma in route.lemmas) or any(map(self._cites_lemmas, route.subgoals))
+            self._citing[node] = node.is_restatement or any(
+                any(lemma.is_open for lemma in route.lemmas) or any(map(self._has_tasks, route.subgoals))
                 for route in node.routes
                 if route.is_alive
             )

@@ -10,7 +10,9 @@ from swarm.lab.policy import LabPolicy
 # How a prover should use a lemma: as a terminating rewrite rule, as a rule that only reorders, as a fact to
 # instantiate, or as a law such as transitivity, whose instances multiply.
 Use = Literal["rewrite", "permutation", "fact", "law"]
-LawKind = Literal["rule", "permutation", "sorted", "fact", "injective"]
+# A law is an equation, or says that a result permutes the arguments, is sorted or has only their members; or is some
+# other fact about a call, or says that a measure is injective.
+LawKind = Literal["rule", "permutation", "sorted", "members", "fact", "injective"]
 Fact = tuple[int | None, int]  # of an invariant: the numbers of its guard and of its guess
 
 

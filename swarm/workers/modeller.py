@@ -3,7 +3,7 @@
 A *measure* reads such a value as a number or a list, and a *law* says what a function does under the measures. The
 steps with `each = "model"` assume the laws, and only those that a proof used become tasks. The steps with
 `each = "model_PROOF"` prove the laws of each sort, about the function `{call}`. All may use the list `{measures}`, the
-laws as `{rule}`, `{permutation}`, `{sorted}`, `{fact}` and `{injective}`, and the `{order}` that they sort by.
+laws as `{rule}`, `{permutation}`, `{sorted}`, `{members}`, `{fact}` and `{injective}`, and the `{order}` that they sort by.
 """
 
 import itertools
@@ -33,6 +33,7 @@ GROUP = "model"
 class ModellerPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     effort: int = 300  # that looking for measures and laws counts for, in heartbeats
     cost: float = 5
+    conjecture_cost: float = 2.5  # added to a step on a lemma that was conjectured without the laws
     due: int = 2500  # the heartbeats spent on the goal after which it waits no longer; a direct proof reads better
 
 
@@ -40,6 +41,10 @@ class ModellerPolicy(Struct, frozen=True, forbid_unknown_fields=True):
 class _Theory:
     measures: list[str] = field(default_factory=list)
     laws: dict[Node, Law] = field(default_factory=dict)  # each after those that its proof may need
+
+
+def _may_have_laws(node: Node) -> bool:
+    return not {"recursive", "predicate"}.isdisjoint(node.goal.traits)
 
 
 class Modeller:
@@ -53,29 +58,31 @@ class Modeller:
         self._asked: set[Node] = set()
 
     def moves(self, node: Node) -> Iterator[Move]:
-        if node.kind == "hole" and node.hole not in self._sought and self._steps and "recursive" in node.goal.traits:
+        if node.kind == "hole" and node.hole not in self._sought and self._steps and _may_have_laws(node):
             self._sought.add(node.hole)
             yield Move(GROUP, self._policy.cost, partial(self._seek, node), due=self._policy.due, counts_lemmas=True)
         if (theory := self._theories.get(node.hole)) and node not in self._asked:
             self._asked.add(node)
-            law = theory.laws.get(node)
-            kind = f"{GROUP}_{law.proof}" if law else GROUP
-            if law or set(node.history) <= {"intro"} or self._is_translated(node, theory):
-                for entry in applicable([entry for entry in self._steps if entry.step.each == kind], node):
-                    # The goal has waited for its model, and by now its other routes have their shares.
-                    due = 0 if node.kind == "hole" else math.inf
-                    yield Move(entry.name, entry.step.cost, partial(self._run, node, entry, theory), due=due)
+            yield from self._moves_with(theory, node)
 
-    def _is_translated(self, node: Node, theory: _Theory) -> bool:
-        return GROUP in node.history or not theory.laws.keys().isdisjoint(statements_above(self._board, node))
+    def _moves_with(self, theory: _Theory, node: Node) -> Iterator[Move]:
+        law, above = theory.laws.get(node), statements_above(self._board, node)
+        is_translated = GROUP in node.history or not theory.laws.keys().isdisjoint(above)
+        if not is_translated and not set(node.history) <= {"intro"}:
+            return  # any other goal would have to elaborate the measures first
+        is_goal = not is_translated and all(each.kind == "hole" for each in above)
+        kind = f"{GROUP}_{law.proof}" if law else GROUP
+        for entry in applicable([entry for entry in self._steps if entry.step.each == kind], node):
+            cost = entry.step.cost + (0 if is_goal or is_translated else self._policy.conjecture_cost)
+            # The goal has waited for its model, and by now its other routes have their shares.
+            due = 0 if is_goal and cost <= 0 else math.inf
+            yield Move(entry.name, cost, partial(self._run, node, entry, theory, cost, is_goal), due=due)
 
     async def _seek(self, node: Node) -> int:
         board, theory = self._board, _Theory()
         try:
-            numerals = await self._lab.model(node.goal) or Model([], [])
-            missing = await board.document.query(node.goal, "missing_measures", None, list[tuple[str, str]])
-            await self._adopt(node, theory, numerals)
-            await self._adopt(node, theory, Model(missing, []))
+            await self._adopt(node, theory, await self._lab.model(node.goal) or Model([], []))
+            await self._adopt(node, theory, await board.document.query(node.goal, "missing_measures", None, Model))
             await self._adopt(node, theory, Model([], await self._lab.contents(node.goal, theory.measures)))
         except (Lost, Refused):
             return self._policy.effort
@@ -109,7 +116,7 @@ class Modeller:
         earlier = itertools.takewhile(lambda lemma: lemma not in waiting, theory.laws)
         return {lemma: theory.laws[lemma] for lemma in earlier if lemma.state in ("open", "proved")}
 
-    async def _run(self, node: Node, entry: SkillStep, theory: _Theory) -> int:
+    async def _run(self, node: Node, entry: SkillStep, theory: _Theory, cost: float, is_goal: bool) -> int:
         step, laws = entry.step, self._usable(node, theory)
         lists = {
             kind: [lemma.name for lemma, law in laws.items() if law.kind == kind]
@@ -121,7 +128,9 @@ class Modeller:
             return 0
         slots = {"call": theory.laws[node].function} if node in theory.laws else {}
         tactic = Tactic.from_template(step.tactic, slots, {**node.goal.lists, **lists})
-        result = await attempt_step(self._board, node, entry, tactic, list(laws), step.cost)
-        if result.route and (result.route.lemmas or node in theory.laws):
+        result = await attempt_step(self._board, node, entry, tactic, list(laws), cost)
+        if result.route and result.route.lemmas:
             result.route.supersedes = max(result.route.supersedes, step.supersedes)
+            for case in result.route.subgoals if is_goal else ():
+                case.is_restatement = True
         return result.attempt.heartbeats

@@ -7,18 +7,29 @@ import Swarm.Server.Session
 namespace Swarm.Contents
 open Lean Meta
 
+/-- With what the rules of its inductive predicates mention. -/
+private partial def closed (vocabulary : Vocabulary) : MetaM Vocabulary := do
+  let names := vocabulary.constants.toArray
+  let rules ← (← names.filterM isInductivePredicate).flatMapM fun name => do
+    (← getConstInfoInduct name).ctors.toArray.mapM fun rule => return (← getConstVal rule).type
+  let wider ← Vocabulary.of (names.map (.const · []) ++ rules)
+  if wider.constants.size > names.size then closed wider else return vocabulary
+
 /-- The measures that the goal's types lack. -/
 def missing (_ : Json) (goal : MVarId) : MetaM Json := do
-  let { vocabulary, .. } ← Survey.of goal
+  let vocabulary ← closed (← Survey.of goal).vocabulary
   let own ← Measures.of (← ownMeasures vocabulary)
-  return toJson (← (vocabulary.constants.toArray.filter (!own.contains ·)).filterMapM definition?)
+  let sources ← (vocabulary.constants.toArray.filter (!own.contains ·)).filterMapM definition?
+  let laws := sources.filterMap fun source => source.injective.map fun statement =>
+    json% { name: $(source.name ++ "_inj"), statement: $statement, kind: "injective", proof: "injective" }
+  return json% { measures: $(sources.map fun source => (source.name, source.text)), laws: $laws }
 
 /-- The functions and predicates that `simp` cannot just unfold, each after those that it uses. -/
 private def subjects (vocabulary : Vocabulary) (measures : Measures) : MetaM (Array Name) := do
   let functions := (vocabulary.definitions.filter fun each => each.isRecursive || !each.matched.isEmpty).map (·.name)
   let predicates ← vocabulary.constants.toArray.filterM fun name => isInductivePredicate name <&&> return !isClass (← getEnv) name
   let depths ← ((functions ++ predicates).filter (!measures.values.contains ·)).mapM fun name =>
-    return ((← Vocabulary.of #[.const name []]).constants.size, name)
+    return ((← closed (← Vocabulary.of #[.const name []])).constants.size, name)
   return (depths.toList.mergeSort (·.1 ≤ ·.1)).toArray.map (·.2)
 
 /-- Stands for any universe, until the statement is text. -/
@@ -37,7 +48,7 @@ private def withCall (measures : Measures) (function : Name) (action : Array Exp
     withLCtx' context (action xs (mkAppN head xs))
 
 private def onEachSubject (params : Json) (goal : MVarId) (action : Nat → Array Expr → Expr → Array (Array Guess) → MetaM (Array Json)) : MetaM Json := do
-  let { vocabulary, .. } ← Survey.of goal
+  let vocabulary ← closed (← Survey.of goal).vocabulary
   let defined ← (← ofExcept (params.getObjValAs? (Array String) "measures")).mapM (realizeGlobalConstNoOverloadCore ·.toName)
   let measures ← Measures.of (defined ++ (← ownMeasures vocabulary))
   let relations ← vocabulary.definitions.mapM (mkConstWithFreshMVarLevels ·.name)
@@ -66,7 +77,7 @@ def laws (request : Request) : IO Json := do
       let function := call.getAppFn.constName!
       let short := Export.shortName function
       return some <| json% {
-        name: $(if ["eq", "iff", "sublist"].contains guess.topic then s!"{short}_{guess.topic}" else s!"{guess.topic}_{short}"),
+        name: $(if ["eq", "sublist"].contains guess.topic then s!"{short}_{guess.topic}" else s!"{guess.topic}_{short}"),
         statement: $((← printStatement saved.scope (← mkForallFVars xs guess.statement)).replace anyUniverse.toString "_"),
         kind: $(guess.kind), function: $(← spell function), order: $((← guess.order?.bindM (spellTerm ·)).getD ""),
         proof: $(if ← isInductivePredicate function then "predicate" else if guess.kind == "permutation" then "permutation" else "contents") }

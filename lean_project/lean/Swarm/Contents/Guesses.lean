@@ -7,12 +7,12 @@ namespace Swarm.Contents
 open Lean Meta Loop
 
 structure Guess where
-  /-- How tactics take it: as a `rule` for `simp`, a `permutation`, a law that something is `sorted`, or a `fact` for `grind`. -/
+  /-- How tactics take it: see `LawKind` in swarm/lab/messages.py. -/
   kind : String
   /-- What it is about, for its name. -/
   topic : String
   statement : Expr
-  /-- The order, if it says that something is sorted. -/
+  /-- The order, if it says that the function sorts. -/
   order? : Option Expr := none
 
 /-- The arguments of a call, by what they are to lists of `element`. -/
@@ -51,7 +51,7 @@ private def Arguments.of (measures : Measures) (relations values : Array Expr) (
     if elements.contains value then mkListLit element [value] else pure (Option.guard lists.contains list)
   return {
     element, pieces, lists, elements, numbers := ← ofType Nat.mkType read, orders := ← ordersOn measures element relations
-    tests := (← ofType test values) ++ binary.flatMap fun relation => elements.map relation.app }
+    tests := (← ofType test values) ++ (← ofType (← mkArrow element (.sort .zero)) values) ++ binary.flatMap fun relation => elements.map relation.app }
 
 private def joined (pieces : List Expr) : MetaM Expr :=
   pieces.dropLast.foldrM (init := pieces.getLast!) fun piece rest =>
@@ -91,17 +91,18 @@ private def contents (given : Arguments) (result : Expr) : MetaM (Array Guess) :
     let same : Array Guess := #[
       { kind := "permutation", topic := "perm", statement := ← app ``List.Perm #[result, whole] },
       { kind := "rule", topic := "mem", statement := ← mkForallFVars #[y] (mkIff (← has result) anywhere) }]
-    return (same ++ sublists).push { kind := "fact", topic := "mem", statement := ← mkForallFVars #[y] (← mkArrow (← has result) anywhere) }
+    return (same ++ sublists).push { kind := "members", topic := "mem", statement := ← mkForallFVars #[y] (← mkArrow (← has result) anywhere) }
 
 /-- That a list is sorted: always, or else when one or all of the arguments are. -/
 private def sortedness (given : Arguments) (result order : Expr) : MetaM (Array Guess) := do
   let assumed := #[#[]] ++ given.lists.map (#[·]) ++ if given.lists.size > 1 then #[given.lists] else #[]
   assumed.mapM fun lists => return {
-    kind := "sorted", topic := "pairwise", order? := order, statement := ← mkArrowN (← lists.mapM (sorted order)) (← sorted order result) }
+    kind := "sorted", topic := "pairwise", order? := if lists.isEmpty then order else none
+    statement := ← mkArrowN (← lists.mapM (sorted order)) (← sorted order result) }
 
-private def propositions (given : Arguments) : MetaM (Array (Expr × Option Expr)) := do
+private def propositions (given : Arguments) : MetaM (Array Expr) := do
   if let #[a, b] := given.lists then
-    return (← attempts (#[``Eq, ``List.Perm, ``List.IsPrefix, ``List.Sublist, ``HasSubset.Subset].map (app · #[a, b]))).map (·, none)
+    return ← attempts (#[``Eq, ``List.Perm, ``List.IsPrefix, ``List.Sublist, ``HasSubset.Subset].map (app · #[a, b]))
   let #[list] := given.lists | return #[]
   withLocalDeclD `y given.element fun y => do
     let member ← app ``Membership.mem #[list, y]
@@ -110,13 +111,14 @@ private def propositions (given : Arguments) : MetaM (Array (Expr × Option Expr
     let plain := #[← mkEq list (← mkListLit given.element []), ← app ``List.Nodup #[list]] ++ given.elements.map (member.replaceFVar y)
       ++ (← (distinct bounds ++ tests).mapM fun each => do mkForallFVars #[y] (← mkArrow member each))
       ++ (← tests.mapM fun each => do app ``Exists #[← mkLambdaFVars #[y] (mkAnd member each)])
-    return plain.map (·, none) ++ (← given.orders.mapM fun order => return (← sorted order list, some order))
+    return plain ++ (← given.orders.mapM (sorted · list))
 
-private def ofPredicate (given : Arguments) (claim : Expr) : MetaM (Array Guess) := do
-  let rule (statement : Expr) (order? : Option Expr) : Guess := { kind := "rule", topic := "iff", statement, order? }
-  let searches ← (given.lists.zip given.elements).flatMapM fun (list, x) => given.orders.reverse.mapM fun order =>
-    return rule (← mkArrow (← sorted order list) (mkIff claim (← app ``Membership.mem #[list, x]))) none
-  return (← propositions given).map (fun (meaning, order?) => rule (mkIff claim meaning) order?) ++ searches
+private def ofPredicate (given : Arguments) (call : Expr) : MetaM (Array Guess) := do
+  let means (meaning : Expr) : MetaM Expr :=
+    (do mkEq call (← mkDecide meaning)) <|> return mkIff (← asProposition call) meaning
+  let searches ← (given.lists.zip given.elements).flatMapM fun (list, x) => given.orders.reverse.mapM fun order => do
+    mkArrow (← sorted order list) (← means (← app ``Membership.mem #[list, x]))
+  return ((← (← propositions given).mapM means) ++ searches).map ({ kind := "rule", topic := "eq", statement := · })
 
 private def numbers (measures : Measures) (given : Arguments) : MetaM (Array Expr) := do
   let #[list] := given.lists | return #[]
@@ -135,6 +137,6 @@ def guesses (measures : Measures) (relations values : Array Expr) (call : Expr) 
   if (← elementOf? result).isSome then
     return #[← equations (← counterparts given values read), ← contents given result] ++ (← given.orders.mapM (sortedness given result))
   let type ← whnfR (← inferType call)
-  return #[← if type.isProp || type.isConstOf ``Bool then ofPredicate given (← asProposition call) else equations (← numbers measures given)]
+  return #[← if type.isProp || type.isConstOf ``Bool then ofPredicate given call else equations (← numbers measures given)]
 
 end Swarm.Contents

@@ -44,8 +44,14 @@ private def alternative (measure : String) (self element : Expr) (constructor : 
     if part.1 then (if rest == "[]" then s!"[{part.2}]" else s!"{part.2} :: {rest}") else if rest == "[]" then part.2 else s!"{part.2} ++ {rest}"
   return s!"  | {pattern} => {parts.foldr join "[]"}"
 
-/-- The name and the source of a measure for the type, if it holds elements. -/
-def definition? (name : Name) : MetaM (Option (String × String)) := do
+structure Source where
+  name : String
+  text : String
+  /-- The statement that it is injective, if the type is just a list. -/
+  injective : Option String
+
+/-- A measure for the type, if it holds elements. -/
+def definition? (name : Name) : MetaM (Option Source) := do
   let some (.inductInfo info) := (← getEnv).find? name | return none
   unless info.isRec && !info.isNested && info.all.length == 1 && info.numIndices == 0 && info.ctors.length ≤ maxConstructors do return none
   let levels := info.levelParams.map mkLevelParam
@@ -54,16 +60,18 @@ def definition? (name : Name) : MetaM (Option (String × String)) := do
     let self := mkAppN (.const name levels) parameters
     let withFields {α : Type} (constructor : Name) (action : Array Expr → MetaM α) : MetaM α := do
       forallTelescope (← inferType (mkAppN (.const constructor levels) parameters)) fun fields _ => action fields
-    let held ← info.ctors.toArray.flatMapM fun constructor => withFields constructor fun fields => do
-      (← fields.mapM inferType).filterM fun type => do
-        let isTag ← pure (type.isConstOf ``Bool) <||> type.constName?.elim (pure false) isEnumType
-        return type != self && !type.hasAnyFVar (fields.contains <| .fvar ·) && !(← isProp type) && !(isTag && fields.size > 2)
-    let some first := held.find? parameters.contains <|> held[0]? | return none
+    let layouts ← info.ctors.mapM (withFields · (·.mapM inferType))
+    let isElement (type : Expr) := type != self && !type.hasAnyFVar fun id => !parameters.contains (.fvar id)
+    -- What comes before the branches is a colour or a height, if something stands between them.
+    let between := layouts.findSome? fun types => (types.toList.dropWhile (· != self)).dropLast.find? isElement
+    let some first := between <|> layouts.findSome? (·.find? isElement) | return none
     let element := (first.app1? ``List).getD first
     let measure := s!"itemsOf{name.getString!}"
     let binders ← parameters.mapM fun parameter => return s!" \{{← ppExpr parameter} : Type _}"
     let alternatives ← info.ctors.mapM fun constructor => withFields constructor (alternative measure self element constructor)
     let head := s!"def {measure}{String.join binders.toList} : {← ppExpr self} → {← ppExpr (← mkAppM ``List #[element])}"
-    return some (measure, "\n".intercalate (head :: alternatives))
+    let isList := layouts.length == 2 && layouts.contains #[] && (layouts.contains #[element, self] || layouts.contains #[self, element])
+    let injective := s!"∀{String.join binders.toList} (a b : {← ppExpr self}), a = b ↔ {measure} a = {measure} b"
+    return some { name := measure, text := "\n".intercalate (head :: alternatives), injective := if isList then injective else none }
 
 end Swarm.Contents

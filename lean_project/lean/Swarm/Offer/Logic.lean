@@ -94,6 +94,7 @@ def logic (survey : Survey) : MetaM Offer := do
     ("lets", (target.find? (·.isLet)).isSome),
     ("equates_functions", equated.any (·.isForall)),
     ("equates_sequences", equated.any fun type => type.isAppOf ``Array || type.isAppOf ``List),
+    ("equates_own", equated.any fun type => type.getAppFn.constName?.any (isOwn env)),
     ("equates_booleans", equated.any (·.isConstOf ``Bool) && !target.appArg!.isConst)]
   let uses ← survey.hypotheses.flatMapM (uses survey)
   -- The order in which hypotheses are taken apart makes no difference.
