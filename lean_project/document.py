@@ -197,11 +197,11 @@ class Document:
         """Elaborate text, with linters, in place of the command that `near` is in. It is not checked for programs."""
         return await self._perform(Recipe("elaborate", {"goal": near.id, "text": text}, [near]), Elaborated)
 
-    async def export(self, text: str) -> msgspec.Raw:
+    async def export(self, text: str, *, parallel: bool) -> msgspec.Raw:
         """Elaborate another text of the file, for the verdict. `null` on a cluster, whose nodes have no part in it."""
         if self.dispatcher:
             return msgspec.Raw(b"null")
-        params: dict[str, object] = {"text": text, "setup": msgspec.Raw(self.setup.setup_json)}
+        params: dict[str, object] = {"text": text, "setup": msgspec.Raw(self.setup.setup_json), "parallel": parallel}
         return await self._perform(Recipe("export", params), msgspec.Raw)
 
     async def broken(self) -> list[Broken]:

@@ -154,16 +154,18 @@ class Judge:
             for process in self._owned:
                 await process.close()
 
-    async def check(self, solution_text: str, warm: Document | None = None) -> Verdict:
+    async def check(self, solution_text: str, warm: Document | None = None, *, parallel: bool = True) -> Verdict:
         """Judge a solution. It has no time limit of its own: cancel it, and the judge stays usable.
 
         `warm` is for a solution whose new text passed the allow-list, and so runs no program. That document's server
-        then elaborates it, from where it differs.
+        then elaborates it, from where it differs, and if `parallel` on several cores.
         """
         async with self._turn:
             await self._prepare_kernel()
             try:
-                solution = (warm and await _export_warm(warm, solution_text)) or await self._export(solution_text)
+                solution = (warm and await _export_warm(warm, solution_text, parallel)) or await self._export(
+                    solution_text
+                )
             except ChannelClosed as closed:
                 await self._outline()  # when the original is at fault, say that instead
                 return Verdict((f"the solution did not run to its end: {closed}",))
@@ -226,9 +228,9 @@ class Judge:
                 await process.close()
 
 
-async def _export_warm(document: Document, text: str) -> _Summary | None:
+async def _export_warm(document: Document, text: str, parallel: bool) -> _Summary | None:
     try:
-        return _SUMMARIES.decode(await document.export(text))
+        return _SUMMARIES.decode(await document.export(text, parallel=parallel))
     except (Lost, Refused):
         return None
 

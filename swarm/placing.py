@@ -141,7 +141,8 @@ class Placer:
         return above + fill_edits(text, [(fill.hole.gap, fill.script, fill.cautious) for fill in fills])
 
     async def _verdict(self, fills: Sequence[Fill]) -> Verdict:
-        return await self._judge.check(edited(self._source.text, self.edits(fills)).decode(), self._board.document)
+        text, board = edited(self._source.text, self.edits(fills)).decode(), self._board
+        return await self._judge.check(text, board.document, parallel=board.run.settings.worker_count > 1)
 
     async def _fitted(self, fill: Fill) -> Fill | None:
         """The fill in a layout with which its own command elaborates. That is much quicker than a verdict."""

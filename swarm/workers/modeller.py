@@ -118,10 +118,7 @@ class Modeller:
 
     async def _run(self, node: Node, entry: SkillStep, theory: _Theory, cost: float, is_goal: bool) -> int:
         step, laws = entry.step, self._usable(node, theory)
-        lists = {
-            kind: [lemma.name for lemma, law in laws.items() if law.kind == kind]
-            for kind in get_args(LawKind)
-        }
+        lists = {kind: [lemma.name for lemma, law in laws.items() if law.kind == kind] for kind in get_args(LawKind)}
         lists["measures"] = theory.measures
         lists["order"] = [law.order for law in laws.values() if law.order][-1:]
         if not all(map(lists.get, step.filled)):

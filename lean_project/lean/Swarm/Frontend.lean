@@ -127,9 +127,8 @@ private def elabWithoutLinters (stx : Syntax) : Command.CommandElabM Unit :=
     let text? := stx.getSubstring? (withLeading := false) (withTrailing := false)
     Command.withInitQuotContext (text?.map (hash ·.toString.trimAscii.copy)) (Command.elabCommand stx)
 
-/-- Elaborates a parsed command on this thread. What it prints becomes a message. -/
-def elaborate (input : Parser.InputContext) (point : Point) (stx : Syntax) (config : Config := {}) :
-    BaseIO Command.State := do
+/-- Elaborates a parsed command, on this thread unless `Elab.async` is on. What it prints becomes a message. -/
+private def elaborate (input : Parser.InputContext) (point : Point) (stx : Syntax) (config : Config) : BaseIO Command.State := do
   -- `#guard_msgs` runs the linters by itself and may expect their warnings.
   let enabled := config.infoTrees || config.linters || (stx.find? (·.isOfKind ``guardMsgsCmd)).isSome
   let ref ← IO.mkRef { point.state with messages := {}, traceState := {}, snapshotTasks := #[], infoState := { enabled } }
@@ -139,23 +138,40 @@ def elaborate (input : Parser.InputContext) (point : Point) (stx : Syntax) (conf
   let action := if config.linters then Command.elabCommandTopLevel stx else elabWithoutLinters stx
   let (output, _) ← IO.FS.withIsolatedStreams <| EIO.toBaseIO <| Command.withLoggingExceptions action context ref
   let state ← ref.get
-  -- A file can turn `Elab.async` on again, and then some messages arrive in tasks.
-  let late := state.snapshotTasks.flatMap (·.get.getAll)
-  let mut messages := late.foldl (· ++ ·.diagnostics.msgLog) state.messages
-  unless output.isEmpty do
-    let pos := input.fileMap.toPosition point.parser.pos
-    messages := messages.add { fileName := input.fileName, pos, severity := .information, data := output }
-  return { state with messages, snapshotTasks := #[], infoState := state.infoState.substituteLazy.get }
+  if output.isEmpty then return state
+  let pos := input.fileMap.toPosition point.parser.pos
+  return { state with messages := state.messages.add { fileName := input.fileName, pos, severity := .information, data := output } }
+
+/-- A command whose proofs may still be running on other threads. The next can begin meanwhile. -/
+structure Begun where
+  stx : Syntax
+  next : Point
+  parseMessages : MessageLog
+  state : Command.State
+
+def begin (input : Parser.InputContext) (point : Point) (config : Config := {}) : BaseIO Begun := do
+  let (stx, parser, parseMessages) := parse input point
+  let state ← elaborate input point stx config
+  unless state.snapshotTasks.isEmpty do
+    config.cancel?.forM (·.onSet (state.snapshotTasks.forM (·.cancelRec)))
+  return { stx, parseMessages, state, next := { parser, state := { state with messages := {}, infoState := {}, snapshotTasks := #[] } } }
+
+/-- Waits for all that the command has to say. -/
+def Begun.finish : Begun → BaseIO Step
+  | { stx, next, parseMessages, state } => do
+    let late ← state.snapshotTasks.flatMapM fun task => return (← IO.wait task.task).getAll
+    let messages := late.foldl (· ++ ·.diagnostics.msgLog) (parseMessages ++ state.messages)
+    return { stx, next, messages, trees := (← IO.wait state.infoState.substituteLazy).trees }
 
 /--
 Parses and elaborates the command at `point`. To try other text for a command, pass the same point with an input that
 is unchanged before it.
 -/
 def step (input : Parser.InputContext) (point : Point) (config : Config := {}) : BaseIO Step := do
-  let (stx, parser, parseMessages) := parse input point
-  let state ← elaborate input point stx config
-  return {
-    stx, messages := parseMessages ++ state.messages, trees := state.infoState.trees
-    next := { parser, state := { state with messages := {}, infoState := {} } } }
+  (← begin input point config).finish
+
+/-- With the option set in every open scope. -/
+def Point.with (point : Point) (option : Lean.Option Bool) (value : Bool) : Point :=
+  { point with state.scopes := point.state.scopes.map fun scope => { scope with opts := option.set scope.opts value } }
 
 end Swarm.Frontend

@@ -1,4 +1,5 @@
 import Swarm.Contents.Measures
+import Swarm.Export.Code
 import Swarm.Loop.Setting
 
 /-! Guesses at what a function does to the elements of its arguments. Most are false, and the lab sorts them out. -/
@@ -24,6 +25,7 @@ structure Arguments where
   elements : Array Expr
   numbers : Array Expr
   tests : Array Expr
+  maps : Array Expr
   orders : Array Expr
 
 private def app (function : Name) (arguments : Array Expr) : MetaM Expr := mkAppM function arguments
@@ -41,17 +43,35 @@ private def ordersOn (measures : Measures) (element : Expr) (relations : Array E
       relations.map fun relation => do asProposition (← mkAppM' relation xs)
     bodies.mapM (mkLambdaFVars xs)
 
-private def Arguments.of (measures : Measures) (relations values : Array Expr) (element : Expr) : MetaM Arguments := do
+/-- What the function's own text asks of one element, and what it makes of one, as functions. -/
+private def perElement (call : Expr) : MetaM (Array Expr × Array Expr) := do
+  let some (source, _) ← Export.sourceOf call.getAppFn.constName! call.getAppFn.constLevels! | return (#[], #[])
+  let (outer, env, found) := (← getLCtx, ← getEnv, ← IO.mkRef (#[], #[]))
+  let abstracted (term : Expr) : MetaM (Array Expr) := do
+    let #[x] := (collectFVars {} term).fvarIds.filter (!outer.contains ·) | return #[]
+    if term.isFVar || call.getAppFn.occurs term then return #[] else return #[(← mkLambdaFVars #[.fvar x] term).eta]
+  forEachExpr (source.beta call.getAppArgs) fun e => do
+    if e.isIte then
+      let asked ← ((e.getArg! 1).eq?.filter (·.2.2 == toExpr true)).elim (pure (mkApp2 (.const ``Decidable.decide []) (e.getArg! 1) (e.getArg! 2))) (pure ·.2.1)
+      let tests ← #[asked, .app (.const ``Bool.not []) asked].flatMapM abstracted
+      found.modify (.map (· ++ tests) id)
+    else if e.getAppFn.constName?.any env.isConstructor then
+      let maps ← e.getAppArgs.flatMapM abstracted
+      found.modify (.map id (· ++ maps))
+  return (← found.get).map distinct distinct
+
+private def Arguments.of (measures : Measures) (relations values : Array Expr) (call element : Expr) : MetaM Arguments := do
+  let (ownTests, maps) ← perElement call
   let read ← values.mapM measures.read
   let elements ← ofType element values
   let lists ← ofType (← app ``List #[element]) read
   let test ← mkArrow element (.const ``Bool [])
   let binary ← ofType (← mkArrow element test) values
   let pieces ← (values.zip read).filterMapM fun (value, list) =>
-    if elements.contains value then mkListLit element [value] else pure (Option.guard lists.contains list)
+    if elements.contains value then some <$> mkListLit element [value] else pure (Option.guard lists.contains list)
   return {
-    element, pieces, lists, elements, numbers := ← ofType Nat.mkType read, orders := ← ordersOn measures element relations
-    tests := (← ofType test values) ++ (← ofType (← mkArrow element (.sort .zero)) values) ++ binary.flatMap fun relation => elements.map relation.app }
+    element, pieces, lists, elements, maps, numbers := ← ofType Nat.mkType read, orders := ← ordersOn measures element relations
+    tests := (← ofType test (values ++ ownTests)) ++ (← ofType (← mkArrow element (.sort .zero)) values) ++ binary.flatMap fun relation => elements.map relation.app }
 
 private def joined (pieces : List Expr) : MetaM Expr :=
   pieces.dropLast.foldrM (init := pieces.getLast!) fun piece rest =>
@@ -74,7 +94,7 @@ private def counterparts (given : Arguments) (values read : Array Expr) : MetaM 
       ++ given.elements.flatMap fun x => #[app ``List.erase #[list, x], withLocalDeclD `y given.element fun y => do
         app ``List.filter #[← mkLambdaFVars #[y] (← app ``bne #[y, x]), list]]
   let others := if read.size != 2 then #[] else #[app ``List.map read, app ``List.zip read, app ``List.replicate #[read[0]!, values[1]!]]
-  attempts (whole.map joined ++ turned ++ parts ++ others)
+  attempts (whole.map joined ++ turned ++ parts ++ others ++ given.maps.flatMap fun function => read.map (app ``List.map #[function, ·]))
 
 private def sorted (order list : Expr) : MetaM Expr := app ``List.Pairwise #[order, list]
 
@@ -131,7 +151,7 @@ private def numbers (measures : Measures) (given : Arguments) : MetaM (Array Exp
 def guesses (measures : Measures) (relations values : Array Expr) (call : Expr) : MetaM (Array (Array Guess)) := do
   let (result, read) := (← measures.read call, ← values.mapM measures.read)
   let some element := (← (#[result] ++ read).filterMapM elementOf?)[0]? | return #[]
-  let given ← Arguments.of measures relations values element
+  let given ← Arguments.of measures relations values call element
   let equations (others : Array Expr) : MetaM (Array Guess) :=
     return (← attempts (others.map (mkEq result))).map ({ kind := "rule", topic := "eq", statement := · })
   if (← elementOf? result).isSome then

@@ -111,9 +111,12 @@ structure Progress where
   text : String := ""
   commands : Array Done := #[]
 
+/-- Commands that are under way at once. Each holds its info trees until it is over. -/
+private def maxPending := 64
+
 /-- Elaborates a text. The commands with which it begins like the earlier one are not elaborated again. -/
 def Progress.resume (earlier : Progress) (input : Parser.InputContext) (start : Frontend.Point) (linters : Bool)
-    (cancel? : Option IO.CancelToken := none) : IO Progress := do
+    (cancel? : Option IO.CancelToken := none) (prepare : Frontend.Point → Frontend.Point := id) : IO Progress := do
   let text := input.fileMap.source
   let alike := (earlier.text.firstDiffPos text).byteIdx
   let mut (point, commands) := (start, #[])
@@ -123,13 +126,18 @@ def Progress.resume (earlier : Progress) (input : Parser.InputContext) (start : 
     let (stx, parser, messages) := Frontend.parse input point
     if messages.hasErrors || stx.getRange? != done.stx.getRange? || !stx.structEq done.stx then break
     (point, commands) := ({ parser, state := done.state }, commands.push done)
+  point := prepare point
+  let mut pending := #[]
   repeat
     let linters := linters || warningAsError.get point.state.scopes.head!.opts
-    let step ← Frontend.step input point { infoTrees := true, linters, cancel? }
+    let begun ← Frontend.begin input point { infoTrees := true, linters, cancel? }
+    let isLast := Parser.isTerminalCommand begun.stx
+    (pending, point) := (pending.push (point, begun), begun.next)
+    if isLast || pending.size == maxPending then
+      commands := commands ++ (← pending.mapM fun (before, begun) => do Done.of input before (← begun.finish))
+      pending := #[]
     Frontend.stopIfCancelled cancel?
-    commands := commands.push (← Done.of input point step)
-    point := step.next
-    if step.isLast then break
+    if isLast then break
   return { text, commands }
 
 def Progress.elaborated (progress : Progress) (env : Environment) : Elaborated := Id.run do

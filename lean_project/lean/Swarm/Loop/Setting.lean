@@ -98,7 +98,7 @@ def Shape.withSetting [Inhabited α] (loop : Shape) (survey : Survey) (action : 
       contents := ((options.map (·.1)).zip (locals.extract 2)).filter fun (x, _) => constants.all (·.1 != x)
       goal := (← zetaReduce goal).replace fun e => if e == loop.call then result else none
       counters := ← ((state.zip loop.initial).zip updates).filterMapM fun ((x, start), news) =>
-        return if (← inferType x).isConstOf ``Nat && counts x news then some (x, start) else none
+        return if loop.walk?.any (state[·.index]! == x) || ((← inferType x).isConstOf ``Nat && counts x news) then some (x, start) else none
       conditions := distinct <| ((rounds ++ updates.flatten).flatMap applications).filterMap fun e =>
         if (e.isIte || e.isDIte) && isClosed (e.getArg! 1) then some (e.getArg! 1) else none
       exits := distinct ((← exits.get).filter isClosed) }

@@ -33,6 +33,13 @@ private def awaits (env : Environment) (vocabulary : Vocabulary) (x : Expr) (cal
   if rest.isEmpty then built.any (·.getAppArgs.back? == some x) && (vocabulary.find? call).any (looksDeep env)
   else !built.isEmpty && rest.contains x
 
+/-- Whether the hypothesis is that of a catch-all pattern, as in `∀ y ys, a :: x = b :: y :: ys → False`. -/
+private def rulesOutShape (env : Environment) (x : Expr) (hypothesis : Expr) : Bool :=
+  let isBuilt (e : Expr) := e.getAppFn.constName?.any env.isConstructor
+  let denies := hypothesis.getForallBody.isFalse || hypothesis.getForallBody.isAppOf ``Not
+  hypothesis.isForall && denies && (applications hypothesis).any fun e => e.eq?.any fun (_, value, pattern) =>
+    isBuilt pattern && pattern.hasLooseBVars && (value == x || (isBuilt value && value.getAppArgs.back? == some x))
+
 /-- Whether its functional induction has just the cases of the structural one. -/
 private def isPlain (env : Environment) (definition : Definition) : Bool :=
   definition.recursesOn.isSome && definition.matched.size == 1 && !looksDeep env definition
@@ -89,7 +96,7 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
     -- An equation between a constructor and a stuck call comes apart once the call computes.
     let isEquated := survey.hypotheses.any fun hypothesis => hypothesis.type.eq?.any fun (_, a, b) => #[(a, b), (b, a)].any
       fun (built, call) => built.isApp && built.getAppFn.constName?.any env.isConstructor && blocks #[call]
-    if isAwaited survey.inTarget || isAwaited survey.inHypotheses || isEquated then
+    if isAwaited survey.inTarget || isAwaited survey.inHypotheses || isEquated || survey.hypotheses.any (rulesOutShape env x ·.type) then
       choices := choices.push { kind := "awaited", slots, penalty := if isAwaited survey.inTarget then 0 else 0.5 }
   return choices
 

@@ -129,7 +129,11 @@ def «export» (request : Request) : IO Json := do
   let (workspace, setup) := (← request.workspace, ← request.get "setup")
   let input := Parser.mkInputContext (← request.get "text") workspace.document.input.fileName
   let some (.ok start) ← request.session.imported.atomically (Frontend.sharedHeader setup input) | return .null
-  let progress ← (← workspace.progress.get).resume input start (linters := true) request.cancel
+  let (earlier, parallel) := (← workspace.progress.get, ← request.get "parallel")
+  -- The judge gives every constant to the kernel, so this need not, unless the text may count on the kernel's refusal.
+  let skipsKernel := !input.fileMap.source.contains "kernel" && earlier.commands.all (·.command.error?.isNone)
+  let progress ← earlier.resume input start (linters := true) request.cancel fun point =>
+    (point.with Elab.async parallel).with debug.skipKernelTC skipsKernel
   workspace.progress.set progress
   let file := progress.elaborated start.state.env
   file.reply setup input file.constants
