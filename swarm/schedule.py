@@ -31,6 +31,7 @@ class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     overhead: int = 10  # the cost of any move beyond Lean's own
     decisive_lemma: float = 0.8  # the share of a lemma in an outline with nothing else missing
     other_lemma: float = 0.25
+    restatement: float = 0.5  # the share of a hole's goal in other terms
     outlined: float = 0.5  # what is left to a goal that waits only for lemmas
     progress_bonus: float = 1  # taken off the cost of a route, in proportion to its finished cases
     # A long search doubts its first choices: after so many heartbeats, two settings are halfway to those below.
@@ -213,7 +214,8 @@ class Schedule:
                 share = likely * (policy.decisive_lemma if decides else policy.other_lemma)
                 for child in route.subgoals:
                     if child.is_open and self._has_tasks(child):
-                        heapq.heappush(frontier, (likely, child.id, decides, child))
+                        part = policy.restatement if child.is_restatement else 1
+                        heapq.heappush(frontier, (likely * part, child.id, decides, child))
                 for lemma in route.lemmas:
                     if lemma.is_open:
                         heapq.heappush(frontier, (share, lemma.id, True, lemma))

@@ -126,8 +126,8 @@ class Modeller:
         slots = {"call": theory.laws[node].function} if node in theory.laws else {}
         tactic = Tactic.from_template(step.tactic, slots, {**node.goal.lists, **lists})
         result = await attempt_step(self._board, node, entry, tactic, list(laws), cost)
-        if result.route and result.route.lemmas:
-            result.route.supersedes = max(result.route.supersedes, step.supersedes)
-            for case in result.route.subgoals if is_goal else ():
-                case.is_restatement = True
+        if (route := result.route) and route.lemmas:
+            route.supersedes = max(route.supersedes, 0 if is_goal else step.supersedes)
+            for case in route.subgoals:
+                case.is_restatement |= is_goal
         return result.attempt.heartbeats

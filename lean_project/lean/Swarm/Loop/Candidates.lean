@@ -45,6 +45,19 @@ private def bounds (setting : Setting) : MetaM (Array Expr) := do
   return found ++ (← (setting.state.zip setting.loop.initial).flatMapM fun (x, start) => do
     if (← elementType? x).isSome then attempts #[mkEq x start] else attempts #[mkEq x start, mkLE start x])
 
+/-- A number that goes up or down by the same amount in each round, in terms of the rounds that are over. -/
+private def progressions (setting : Setting) : MetaM (Array Expr) :=
+  ((setting.state.zip setting.loop.initial).zip setting.updates).flatMapM fun ((x, start), updates) => do
+    let some new := updates.find? (· != x) | return #[]
+    let rises := new.isAppOfArity ``HAdd.hAdd 6
+    unless (rises || new.isAppOfArity ``HSub.hSub 6) && new.getArg! 4 == x do return #[]
+    if setting.mentionsState new.appArg! || new.appArg!.containsFVar setting.element.fvarId! then return #[]
+    let context ← getLCtx
+    if new.hasAnyFVar (!context.contains ·) then return #[]
+    attempts <| (setting.counters.filter fun (counter, first) => counter != x && first.nat? == some 0).map fun (counter, _) => do
+      let change ← mkMul new.appArg! (if (← inferType x).isConstOf ``Int then mkIntNatCast counter else counter)
+      if rises then mkEq x (← mkAdd start change) else mkEq (← mkAdd x change) start
+
 /-- `∀ k` among the rounds that are over, with the term as it was in round `k`. -/
 private def earlier (setting : Setting) (term : Expr) (claims : Expr → Expr → MetaM (Array Expr)) : MetaM (Array Expr) :=
   setting.counters.flatMapM fun (counter, start) => withLocalDeclD `k Nat.mkType fun k => do
@@ -78,6 +91,7 @@ private def writes (setting : Setting) : MetaM (Array Expr) :=
       let some (position?, value) := (match_expr write with
         | Array.push _ _ value => some (none, value)
         | Array.set! _ _ position value => some (some position, value)
+        | Array.set _ _ position value _ => some (some position, value)
         | Array.setIfInBounds _ _ position value => some (some position, value)
         | List.set _ _ position value => some (some position, value)
         | _ => none) | return #[]
@@ -151,7 +165,7 @@ private def maxCandidates := 500
 /-- The extents, the other bounds and sums, and the rest, which has the shortest first. -/
 def candidates (setting : Setting) : MetaM (Array (Array Expr)) := do
   let made (group : Setting → MetaM (Array Expr)) := return (distinct (← group setting)).filter setting.mentionsState
-  let (extents, bounds) := (← made extents, (← made bounds) ++ (← made accumulations))
+  let (extents, bounds) := (← made extents, (← made bounds) ++ (← made accumulations) ++ (← made progressions))
   let others := distinct (← #[guards, writes, history, comparisons, fromGoal].flatMapM made)
   -- The solver that advises on proofs knows positions, but not prefixes or permutations.
   let uses (fact : Expr) (name : Name) := (fact.find? (·.isConstOf name)).isSome

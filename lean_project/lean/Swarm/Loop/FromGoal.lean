@@ -115,7 +115,9 @@ private def withSlack (setting : Setting) (fact : Expr) : MetaM (Array Expr) := 
   unless setting.mentionsState low && !setting.mentionsState high do return #[]
   let factors := if high.isAppOfArity ``HMul.hMul 6 then #[high.appFn!.appArg!, high.appArg!].filter (·.nat?.isSome) else #[]
   (← ofType type (setting.values.filter (!·.occurs fact))).flatMapM fun x => do
-    (#[x] ++ (← factors.mapM (mkMul · x))).mapM fun slack => do mkEq (← mkAdd low slack) high
+    (#[x] ++ (← factors.mapM (mkMul · x))).flatMapM fun slack => do
+      let total ← mkAdd low slack
+      return #[← mkEq total high, ← mkLE total high]
 
 def fromGoal (setting : Setting) : MetaM (Array Expr) := do
   let result := setting.result

@@ -63,7 +63,11 @@ private def onlySteps (state : Array Expr) (x new : Expr) : Bool :=
 def Shape.dependents (loop : Shape) (survey : Survey) : Array LocalDecl :=
   let picks (e : Expr) := [``getElem, ``getElem!, ``getElem?, ``Membership.mem].any e.isAppOf
   let picked := ((survey.inTarget ++ survey.inHypotheses).filter picks).map fun e => if e.isAppOf ``getElem then e.appFn!.appArg! else e.appArg!
-  let variables := survey.variables.filter fun x => picked.contains x.toExpr && x.toExpr.occurs survey.target && !x.toExpr.occurs loop.call
+  -- Tests would seldom meet an equation that names the result.
+  let results := survey.hypotheses.filterMap fun hypothesis => hypothesis.type.eq?.bind fun (_, left, right) =>
+    if loop.call.occurs left && right.isAppOfArity ``Option.some 2 then some right.appArg! else none
+  let variables := survey.variables.filter fun x => !x.toExpr.occurs loop.call &&
+    (results.contains x.toExpr || (picked.contains x.toExpr && x.toExpr.occurs survey.target))
   variables ++ survey.hypotheses.filter fun hypothesis => (variables.map (·.toExpr)).push loop.call |>.any (·.occurs hypothesis.type)
 
 def Shape.withSetting [Inhabited α] (loop : Shape) (survey : Survey) (action : Setting → MetaM α) : MetaM α :=

@@ -5,6 +5,14 @@ import Swarm.Server.Vocabulary
 namespace Swarm.Loop
 open Lean Meta
 
+/-- The branch, speaking of a matched value itself wherever its pattern only gives that a new name. -/
+private def withoutAliases (values patterns : Array Expr) (branch : Expr) : MetaM Expr :=
+  lambdaTelescope branch fun xs body => do
+    let aliases := (patterns.zip values).filterMap fun (pattern, value) =>
+      if pattern.isBVar && pattern.bvarIdx! < xs.size then some (xs[xs.size - 1 - pattern.bvarIdx!]!, value) else none
+    let renamed ← mkLambdaFVars xs (body.replaceFVars (aliases.map (·.1)) (aliases.map (·.2)))
+    return if ← pure !aliases.isEmpty <&&> isTypeCorrect renamed then renamed else branch
+
 /-- Rebuilds the `if`s and `match`es of a body around new leaves of type `type`. -/
 partial def mapLeaves (type : Expr) (leaf : Expr → MetaM Expr) (body : Expr) : MetaM Expr := do
   let go := mapLeaves type leaf
@@ -22,7 +30,8 @@ partial def mapLeaves (type : Expr) (leaf : Expr → MetaM Expr) (body : Expr) :
     return MatcherApp.toExpr { app with
       matcherLevels := app.matcherLevels.set! position level
       motive := ← lambdaTelescope app.motive fun xs _ => mkLambdaFVars xs type
-      alts := ← (app.altNumParams.zip app.alts).mapM fun (count, alt) => under count alt }
+      alts := ← ((app.altNumParams.zip app.alts).zip (patternsOf (← getEnv) body)).mapM fun ((count, alt), patterns) => do
+        under count (← if alt.getNumHeadLambdas == count then withoutAliases app.discrs patterns alt else pure alt) }
 
 def tuple (values : Array Expr) : MetaM Expr :=
   values.pop.foldrM (mkAppM ``Prod.mk #[·, ·]) values.back!
@@ -93,9 +102,17 @@ private def isTailRecursive (name : Name) (source : Expr) (arity : Nat) : MetaM 
       return if (if leaf.isAppOfArity name arity then leaf.getAppArgs.any recurses else recurses leaf) then leaf else .const ``True []
     return parameters.size == arity && !recurses rest
 
+/-- `a && f x` as `if a then f x else false`, and `||` likewise, so that the recursive call ends a branch. -/
+private def shortCircuited (name : Name) (source : Expr) : MetaM Expr :=
+  transform source (post := fun e => do
+    let isAnd := e.isAppOfArity ``Bool.and 2
+    unless (isAnd || e.isAppOfArity ``Bool.or 2) && e.appArg!.consumeMData.isAppOf name do return .done e
+    let (test, call) := (← mkEq e.appFn!.appArg! (toExpr true), e.appArg!)
+    .done <$> mkAppM ``ite (if isAnd then #[test, call, toExpr false] else #[test, toExpr true, call]))
+
 private def ofRecursion (survey : Survey) (call : Expr) (definition : Definition) : MetaM (Option Shape) := do
   let info ← getConstInfo definition.name
-  let source := definition.body.instantiateLevelParams info.levelParams call.getAppFn.constLevels!
+  let source ← shortCircuited definition.name (definition.body.instantiateLevelParams info.levelParams call.getAppFn.constLevels!)
   let given := call.getAppArgs
   unless ← isTailRecursive definition.name source given.size do return none
   let steps ← recursiveCalls definition.name given.size

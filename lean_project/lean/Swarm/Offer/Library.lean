@@ -41,6 +41,24 @@ private def leastWitness (target : Expr) : MetaM (Array Choice) := do
   let some greatest ← observing? (mkAppM ``Max.max bounds) | return #[]
   return (← spelled [("witness", greatest)]).toArray.map ({ kind := "number_witness", slots := ·, penalty := -0.5 })
 
+/-- The lemmas that turn a claim about machine words into one about their bits, and into one about their values. -/
+private def ofWords (survey : Survey) : Array (String × Array String) :=
+  let all := #[``UInt8, ``UInt16, ``UInt32, ``UInt64]
+  let named (types : Array Name) (turned : String) (lemmas : Array String) :=
+    types.flatMap fun type => #[s!"← {type}.{turned}"] ++ lemmas.map (s!"{type}.{·}")
+  let mentioned := all.filter fun type => survey.inTarget.any (·.getAppArgs.any (·.isConstOf type))
+  #[("bitwise", named (all.filter fun type => survey.variables.any (·.type.isConstOf type)) "toBitVec_inj"
+      #["xor", "land", "lor", "toBitVec_xor", "toBitVec_and", "toBitVec_or", "toBitVec_not"]),
+    ("word_values", named mentioned "toNat_inj" #["le_iff_toNat_le", "lt_iff_toNat_lt", "toNat_sub"] ++ mentioned.map (s!"apply_ite {·}.toNat")),
+    ("word_bounds", (all.filter fun type => survey.variables.any (·.type.isConstOf type)).map (s!"{·}.toNat_lt"))]
+
+/-- The string variables whose characters the goal looks at, each as `String.ofList` of a new list. -/
+private def onStrings (survey : Survey) : MetaM (Array Choice) := do
+  let isRead (x : Expr) := (survey.inTarget ++ survey.inHypotheses).any fun e => [``String.toList, ``String.length].any e.isAppOf && x.occurs e
+  let strings := (survey.variables.filter fun x => x.type.isConstOf ``String && isRead x.toExpr).map (·.userName)
+  let lines := strings.map fun name => s!"obtain ⟨{name}, rfl⟩ : ∃ cs, {name} = String.ofList cs := ⟨{name}.toList, String.ofList_toList.symm⟩"
+  return if lines.isEmpty then #[] else #[{ kind := "strings", slots := [("as_lists", "\n".intercalate lines.toList)] }]
+
 def library (survey : Survey) : MetaM Offer := do
   let everywhere := survey.inTarget ++ survey.inHypotheses
   let choices ← (distinct (everywhere.filter (!·.hasLooseBVars))).filterMapM onCall
@@ -51,6 +69,7 @@ def library (survey : Survey) : MetaM Offer := do
     traits := traitsOf [
       ("characters", !codes.isEmpty || everywhere.any ordersCharacters),
       ("changes_case", codes.any fun e => [``Char.toLower, ``Char.toUpper, ``Char.ofNat].any e.isAppOf)]
-    choices := (choices.toList.eraseDupsBy fun a b => a.kind == b.kind && a.slots == b.slots).toArray ++ (← leastWitness survey.target) }
+    lists := ofWords survey
+    choices := (← onStrings survey) ++ (choices.toList.eraseDupsBy fun a b => a.kind == b.kind && a.slots == b.slots).toArray ++ (← leastWitness survey.target) }
 
 end Swarm.Offer

@@ -90,6 +90,8 @@ def programs (survey : Survey) : MetaM Offer := do
   let halved ← (survey.inTarget.filter fun e => e.isAppOfArity ``HPow.hPow 6 && e.appArg!.isAppOfArity ``HDiv.hDiv 6).filterMapM fun e =>
     (Option.guard Expr.isFVar (e.appArg!.getArg! 4)).mapM fun x =>
       return ({ kind := "halved_exponent", slots := [("number", toString (← ppExpr x))] } : Choice)
+  let tests ← (survey.inTarget.filter fun e => [``Bool.and, ``Bool.or].any (e.isAppOfArity · 2) && loops.any (·.call == e.appArg!)).filterMapM
+    fun e => return (← spellTerm e.appFn!.appArg!).map fun test => ({ kind := "short_circuit", slots := [("test", test)] } : Choice)
   let options := (survey.variables.filter (·.type.isAppOf ``Option)).map (s!"cases {·.userName}")
   let options : Array Choice := if options.isEmpty || options.size > 3 then #[] else
     #[{ kind := "options", slots := [("cases", " <;> ".intercalate options.toList)] }]
@@ -99,15 +101,14 @@ def programs (survey : Survey) : MetaM Offer := do
     survey.vocabulary.definitions.any fun definition => (definition.body.find? isRead).isSome
   let hasLocalLoop := !survey.target.isEq && survey.vocabulary.definitions.any fun inner => inner.isRecursive && plain.contains inner.name.getPrefix
   let called := everywhere.filterMap (·.getAppFn.constName?) |>.filter (!isOwn env ·)
-  let words := #[``UInt8, ``UInt16, ``UInt32, ``UInt64].filter fun type => survey.variables.any (·.type.isConstOf type)
-  let bitwise := words.flatMap fun type => #[s!"← {type}.toBitVec_inj"] ++
-    #["xor", "land", "lor", "toBitVec_xor", "toBitVec_and", "toBitVec_or", "toBitVec_not"].map (s!"{type}.{·}")
   return {
     traits := traitsOf [
       ("counts", !loops.isEmpty),
       ("guarded", isGuarded (← getEnv) survey),
       ("prefixes", mentions [``List.take] everywhere || hasNext ``List.range),
       ("unfinished", uses.any (·.kind == "round")),
+      ("reads_cons", everywhere.any fun e => (read? e).any fun (list, position) => list.isAppOf ``List.cons && position.hasLooseBVars),
+      ("mixed_reads", everywhere.any (·.isAppOf ``getElem) && everywhere.any fun e => e.isAppOf ``getElem! && e.hasLooseBVars),
       ("unopened", uses.any (·.kind == "round_result")),
       ("members", mentions [``List.Pairwise, ``List.Nodup, ``Membership.mem] everywhere),
       ("indexes", indexes), ("reads", indexes || mentions [``Array.toList, ``List.Nodup] everywhere),
@@ -120,12 +121,12 @@ def programs (survey : Survey) : MetaM Offer := do
       ("literal", survey.inTarget.any fun e => e.isEq && (e.getArg! 0).isConstOf ``Bool && (e.getArg! 1).isConst),
       ("equal_lists", everywhere.any fun e => (e.isEq || e.isAppOfArity ``Ne 3) && (e.getArg! 0).isAppOf ``List),
       ("numbered", everywhere.any isOverNumbers && mentions [``HPow.hPow] everywhere),
-      ("writes", mentions [``Array.set!, ``Array.setIfInBounds, ``Array.push] survey.inTarget),
+      ("writes", mentions [``Array.set!, ``Array.setIfInBounds, ``Array.push, ``Array.set, ``Array.modify] survey.inTarget),
       ("program", hasLocalLoop || survey.vocabulary.definitions.any fun definition => (definition.isRecursive && definition.loops) || (survey.vocabulary.definitions.any (·.isRecursive) && specifications.contains definition.name) ||
         definition.body.getUsedConstants.any [``Array, ``List.all, ``List.any, ``List.isPerm, ``List.foldl, ``Id.run, ``getElem!].contains)
       ]
     lists := #[("beside_loop", ← others.mapM (spell ·.name)), ("plain", ← plain.mapM spell),
-      ("bitwise", bitwise), ("called", called.toList.eraseDups.toArray.map toString)]
-    choices := (← unfolding survey) ++ options ++ numerals.toArray ++ halved.take 1 ++ (← loops.mapIdxM fun number loop => onLoop survey loop number) ++ uses }
+      ("called", called.toList.eraseDups.toArray.map toString)]
+    choices := (← unfolding survey) ++ tests.take 1 ++ options ++ numerals.toArray ++ halved.take 1 ++ (← loops.mapIdxM fun number loop => onLoop survey loop number) ++ uses }
 
 end Swarm.Offer
