@@ -5,14 +5,6 @@ import Swarm.Loop.Setting
 namespace Swarm.Loop
 open Lean Meta
 
-/-- Computes the projections and `match`es that a value put in for the result has unblocked. -/
-private def settled (term : Expr) : MetaM Expr := transform term (skipConstInApp := true) (post := fun e => do
-  if (e.isAppOfArity ``Prod.fst 3 || e.isAppOfArity ``Prod.snd 3) && e.appArg!.isAppOfArity ``Prod.mk 4 then
-    return .done (e.appArg!.getArg! (if e.isAppOf ``Prod.fst then 2 else 3))
-  if e.isAppOfArity ``Id.run 2 && e.appArg!.isAppOfArity ``Pure.pure 4 then return .done e.appArg!.appArg!
-  if let .reduced inner ← withReducible (reduceMatcher? e) then return .visit inner.headBeta
-  return .done e)
-
 /-- Splits conjunctions, equivalences and branches, and tries the state's values as witnesses. -/
 private partial def parts (setting : Setting) (proposition : Expr) (depth := 0) : MetaM (Array Expr) := do
   let proposition := proposition.cleanupAnnotations.headBeta

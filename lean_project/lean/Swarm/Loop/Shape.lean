@@ -5,6 +5,19 @@ import Swarm.Server.Vocabulary
 namespace Swarm.Loop
 open Lean Meta
 
+/-- `Id.run` of a plain value, as a `do` block leaves that ends without `return`. -/
+def isIdleRun (e : Expr) : Bool :=
+  e.isAppOfArity ``Id.run 2 && (e.appArg!.isFVar || [``Id.run, ``Prod.fst, ``Prod.snd].any e.appArg!.isAppOf)
+
+/-- Computes the projections and `match`es that a value put in for a variable has unblocked. -/
+def settled (term : Expr) : MetaM Expr := transform term (skipConstInApp := true) (post := fun e => do
+  if (e.isAppOfArity ``Prod.fst 3 || e.isAppOfArity ``Prod.snd 3) && e.appArg!.isAppOfArity ``Prod.mk 4 then
+    return .done (e.appArg!.getArg! (if e.isAppOf ``Prod.fst then 2 else 3))
+  if e.isAppOfArity ``Id.run 2 && e.appArg!.isAppOfArity ``Pure.pure 4 then return .done e.appArg!.appArg!
+  if e.isAppOfArity ``Id.run 2 && e.appArg!.isFVar then return .done e.appArg!
+  if let .reduced inner ← withReducible (reduceMatcher? e) then return .visit inner.headBeta
+  return .done e)
+
 /-- The branch, speaking of a matched value itself wherever its pattern only gives that a new name. -/
 private def withoutAliases (values patterns : Array Expr) (branch : Expr) : MetaM Expr :=
   lambdaTelescope branch fun xs body => do
@@ -89,7 +102,7 @@ def Shape.withState [Inhabited α] (loop : Shape) (action : Array Expr → MetaM
   withLocalDeclsDND declarations action
 
 /-- The two sides of each recursive call. Read from the equations, since in the source a `match` renames all it sees. -/
-private def recursiveCalls (function : Name) (arity : Nat) : MetaM (Array (Array Expr × Array Expr)) := do
+def recursiveCalls (function : Name) (arity : Nat) : MetaM (Array (Array Expr × Array Expr)) := do
   ((← getEqnsFor? function).getD #[]).flatMapM fun equation => do
     forallTelescope (← getConstVal equation).type fun _ body => do
       let some (_, left, right) := body.eq? | return #[]
@@ -161,8 +174,8 @@ private def ofWalk (kind : Kind) (call start source : Expr)
     walk? := some { source, index := initial.size, take }, last := fun state _ _ exit => tuple state.pop >>= exit }
 
 private def ofFor (call start source body : Expr) : MetaM Shape :=
-  ofWalk .forLoop call start source fun state element type next exit =>
-    mapLeaves type (body := body.beta #[element, state]) fun leaf => do
+  ofWalk .forLoop call start source fun state element type next exit => do
+    mapLeaves type (body := ← settled (body.beta #[element, state])) fun leaf => do
       let step := if leaf.isAppOfArity ``Pure.pure 4 then leaf.appArg! else leaf
       if step.isAppOfArity ``ForInStep.yield 2 then return ← next step.appArg!
       if step.isAppOfArity ``ForInStep.done 2 then return ← exit step.appArg!
@@ -175,7 +188,7 @@ private def shapeOf (survey : Survey) (call : Expr) : MetaM (Option Shape) := do
   if call.hasLooseBVars then return none
   match_expr call with
   | List.foldl _ _ step start source =>
-    ofWalk .fold call start source fun state element type next _ => mapLeaves type next (step.beta #[state, element])
+    ofWalk .fold call start source fun state element type next _ => do mapLeaves type next (← settled (step.beta #[state, element]))
   | Id.run _ program =>
     let_expr ForIn.forIn _ container _ _ _ source start body := program | return none
     if container.isAppOf ``List then ofFor call start source body else return none

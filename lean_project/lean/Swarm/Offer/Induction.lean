@@ -1,4 +1,4 @@
-import Swarm.Server.Vocabulary
+import Swarm.Loop.Shape
 
 /-! The inductions, case splits and generalisations that a goal's recursion suggests. -/
 
@@ -40,6 +40,13 @@ private def rulesOutShape (env : Environment) (x : Expr) (hypothesis : Expr) : B
   hypothesis.isForall && denies && (applications hypothesis).any fun e => e.eq?.any fun (_, value, pattern) =>
     isBuilt pattern && pattern.hasLooseBVars && (value == x || (isBuilt value && value.getAppArgs.back? == some x))
 
+/-- Whether a recursion goes on with something other than an immediate part of its argument. -/
+private def strides (env : Environment) (call : Expr) (definition : Definition) : MetaM Bool := do
+  let some position := definition.recursesOn | return definition.isRecursive
+  unless looksDeep env definition do return false
+  return (← Loop.recursiveCalls definition.name call.getAppNumArgs).any fun (old, new) =>
+    old[position]?.any fun built => built.isApp && !built.getAppArgs.contains new[position]!
+
 /-- Whether its functional induction has just the cases of the structural one. -/
 private def isPlain (env : Environment) (definition : Definition) : Bool :=
   definition.recursesOn.isSome && definition.matched.size == 1 && !looksDeep env definition
@@ -71,9 +78,9 @@ private def onVariable (survey : Survey) (decl : LocalDecl) : MetaM (Array Choic
   let isFlawed := survey.inTarget.any fun call =>
     (recursionArgument? env call).isSome && call.getAppArgs.contains x && recursionArgument? env call != some x
       && !(blockers env survey.vocabulary call).contains x
-  -- Nor will one that recurses on something computed from it, as on half of a list.
-  let detour := if survey.inTarget.any fun call => call.getAppArgs.contains x && (survey.vocabulary.find? call).any
-    fun definition => definition.isRecursive && definition.recursesOn.isNone then 1.5 else 0
+  -- Nor will one that recurses on half of a list, or takes two elements at a time.
+  let detour := if ← survey.inTarget.anyM fun call => pure (call.getAppArgs.contains x) <&&>
+    (survey.vocabulary.find? call).elim (pure false) (strides env call) then 1.5 else 0
   let mut choices : Array Choice := #[]
   if type.isRec && !type.isNested then
     let penalty := detour +

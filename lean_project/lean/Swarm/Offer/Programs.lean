@@ -109,6 +109,7 @@ def programs (survey : Survey) : MetaM Offer := do
       ("unfinished", uses.any (·.kind == "round")),
       ("reads_cons", everywhere.any fun e => (read? e).any fun (list, position) => list.isAppOf ``List.cons && position.hasLooseBVars),
       ("mixed_reads", everywhere.any (·.isAppOf ``getElem) && everywhere.any fun e => e.isAppOf ``getElem! && e.hasLooseBVars),
+      ("idle_run", everywhere.any isIdleRun),
       ("unopened", uses.any (·.kind == "round_result")),
       ("members", mentions [``List.Pairwise, ``List.Nodup, ``Membership.mem] everywhere),
       ("indexes", indexes), ("reads", indexes || mentions [``Array.toList, ``List.Nodup] everywhere),
@@ -123,7 +124,7 @@ def programs (survey : Survey) : MetaM Offer := do
       ("numbered", everywhere.any isOverNumbers && mentions [``HPow.hPow] everywhere),
       ("writes", mentions [``Array.set!, ``Array.setIfInBounds, ``Array.push, ``Array.set, ``Array.modify] survey.inTarget),
       ("program", hasLocalLoop || survey.vocabulary.definitions.any fun definition => (definition.isRecursive && definition.loops) || (survey.vocabulary.definitions.any (·.isRecursive) && specifications.contains definition.name) ||
-        definition.body.getUsedConstants.any [``Array, ``List.all, ``List.any, ``List.isPerm, ``List.foldl, ``Id.run, ``getElem!].contains)
+        definition.body.getUsedConstants.any [``Array, ``List.all, ``List.any, ``List.isPerm, ``List.foldl, ``Id.run, ``getElem!, ``String.toList, ``String.ofList].contains)
       ]
     lists := #[("beside_loop", ← others.mapM (spell ·.name)), ("plain", ← plain.mapM spell),
       ("called", called.toList.eraseDups.toArray.map toString)]
