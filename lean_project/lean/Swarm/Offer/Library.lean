@@ -16,7 +16,7 @@ private def onCall (call : Expr) : MetaM (Option Choice) := do
     return (← spelled terms).map fun texts => ({ kind, slots := ("equation", toString equation) :: slots ++ texts } : Choice)
   let divided (type a b : Expr) :=
     if b.hasFVar && [``Nat, ``Int].any type.isConstOf then choice s!"{type}_division" [("dividend", a), ("divisor", b)] else pure none
-  let opened (option : Expr) := if (read? option).isSome then pure none else choice "defaulted" [("term", option)]
+  let opened (option : Expr) := if (read? option).isSome || option.isIte || option.isDIte then pure none else choice "defaulted" [("term", option)]
   let cut (n list : Expr) := choice "cut" [("count", n), ("list", list)]
   let beheaded (list : Expr) := if list.isFVar then choice "head" [("list", list)] else pure none
   match_expr call with
@@ -63,7 +63,7 @@ def library (survey : Survey) : MetaM Offer := do
   let everywhere := survey.inTarget ++ survey.inHypotheses
   let choices ← (distinct (everywhere.filter (!·.hasLooseBVars))).filterMapM onCall
   let ordersCharacters (e : Expr) := [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt].any e.isAppOf && (e.getArg! 0).isConstOf ``Char
-  let readsCode (e : Expr) := e.getAppFn.constName?.any (·.getPrefix == ``Char) && (e.hasFVar || e.hasLooseBVars)
+  let readsCode (e : Expr) := e.getAppFn.constName?.any (·.getPrefix == ``Char) && e.hasFVar && !e.hasLooseBVars
   let codes := everywhere.filter readsCode
   return {
     traits := traitsOf [
