@@ -65,15 +65,15 @@ def compare_kinds(options, folder):
 
 
 def compare_cores(options, _):
-    totals = {1: 0.0, 2: 0.0}
-    for path in options.paths:
-        runs = {workers: list(proved([path], workers=workers, timeout=60).values()) for workers in totals}
-        if all(runs.values()) and runs[1][0].seconds > 3:
-            print(
-                f"  {path.stem}: {runs[1][0].seconds:.1f} s with one, {runs[2][0].seconds:.1f} s with two", flush=True
-            )
-            totals = {workers: total + runs[workers][0].seconds for workers, total in totals.items()}
-    print(f"two workers against one: {totals[1] / (totals[2] or 1):.2f}x (target: at least 1.6)")
+    alone = proved(options.paths, workers=1, timeout=options.timeout)
+    slow = [path for path, file in alone.items() if file.seconds > 3]
+    # Both are timed afresh, since a problem that was chosen for being slow was partly so by chance.
+    one, two = (proved([options.paths[0], *slow], workers=workers, timeout=2 * options.timeout) for workers in (1, 2))
+    both = [path for path in slow if path in one and path in two]
+    for path in both:
+        print(f"  {Path(path).stem}: {one[path].seconds:.1f} s with one, {two[path].seconds:.1f} s with two")
+    totals = [sum(files[path].seconds for path in both) for files in (one, two)]
+    print(f"two workers against one: {totals[0] / (totals[1] or 1):.2f}x on {len(both)} (target: at least 1.6)")
 
 
 def main():
@@ -82,6 +82,7 @@ def main():
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--every", type=int, default=1, help="take every Nth problem")
     parser.add_argument("--heartbeats", type=int, default=20_000)
+    parser.add_argument("--timeout", type=float, default=30)
     options = parser.parse_args()
     with scratch() as folder:
         (compare_kinds if options.measure == "kinds" else compare_cores)(options, folder)

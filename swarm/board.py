@@ -153,7 +153,7 @@ class Board:
         if not attempt.succeeded or not node.is_open:
             return Result(attempt)
         route = Route(next(self.run.ids), node, tactic, by, step, cost=cost, heartbeats=attempt.heartbeats)
-        route.constants = attempt.constants
+        route.constants, route.idle = attempt.constants, attempt.idle
         route.lemmas = [lemma for lemma in lemmas if lemma.name in (*attempt.cited, *attempt.used)]
         self._add_children(route, attempt, (*node.history, group or step))
         if same := next((r for r in node.routes if r.is_alive and _same_needs(r, route)), None):

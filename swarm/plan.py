@@ -91,6 +91,7 @@ class Route:
     supersedes: float = 0  # added to the cost of the other work on the parent while this route lives
     heartbeats: int = 0
     constants: list[str] = field(default_factory=list)  # that its proof term names
+    idle: list[str] = field(default_factory=list)  # the premises that it seems not to have used
     is_alive: bool = True
 
     @cached_property

@@ -1,14 +1,16 @@
 """Shortens a finished proof: joins repeated steps, and drops the premises that it does not need."""
 
+from collections.abc import Sequence
+
 import anyio
 
 from swarm.board import Board
 from swarm.plan import Node, Route
 from swarm.script import Scripts
-from swarm.tactic import premise_name
+from swarm.tactic import CHAIN, premise_name
 
 SLACK_HEARTBEATS = 300  # a shorter list may make a step this much slower, beyond twice its time
-SINGLY = 4  # premises that are tried one at a time; the rest of a long list goes in halves
+QUICK_HEARTBEATS = 150
 
 
 async def polish(board: Board, nodes: list[Node]) -> None:
@@ -47,22 +49,31 @@ async def _join(board: Board, route: Route) -> None:
         attempt = await board.try_out(route.parent.goal, tactic, lemmas, heartbeats, closes=True)
         if attempt.outcome == "closed" and not attempt.leans:
             route.tactic, route.cases, route.lemmas, route.heartbeats = tactic, [], lemmas, attempt.heartbeats
+            route.idle = attempt.idle
 
 
 async def _shorten(board: Board, route: Route) -> None:
+    """Without the premises that went unused; and in a quick step, also without any other that it can spare."""
+    if route.gaps:
+        return
     expected = [(case.goal.text, case.goal.names, case.goal.tag) for case in route.cases]
     heartbeats = 2 * route.heartbeats + SLACK_HEARTBEATS
-    # The farthest definitions come last and are the least likely to be needed.
-    premises = route.tactic.premises if not route.gaps else []
-    batches = [[premise] for premise in premises[:SINGLY]] + ([premises[SINGLY:]] if premises[SINGLY:] else [])
-    while batches:
-        batch = batches.pop()
-        tactic = route.tactic.without(batch)
+
+    async def drop(batch: Sequence[str]) -> None:
+        tactic = (route.tactic.without_ending() if CHAIN in batch else route.tactic).without(batch)
         attempt = await board.try_out(route.parent.goal, tactic, route.lemmas, heartbeats, closes=not expected)
         is_same = [(goal.text, goal.names, goal.tag) for goal in attempt.goals] == expected
         if attempt.succeeded and is_same and (route.leans or route.is_unfounded or not attempt.leans):
-            route.tactic = tactic
+            route.tactic, route.idle = tactic, attempt.idle
             names = {*attempt.cited, *attempt.used, *map(premise_name, tactic.premises)}
             route.lemmas = [lemma for lemma in route.lemmas if lemma.name in names]
         elif len(batch) > 1:
-            batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+            await drop(batch[len(batch) // 2 :])
+            await drop(batch[: len(batch) // 2])
+
+    tried = [premise for premise in (*route.tactic.premises, CHAIN) if premise in route.idle]
+    if tried:
+        await drop(tried)
+    for premise in reversed(route.tactic.premises):
+        if premise not in tried and premise in route.tactic.premises and (route.heartbeats <= QUICK_HEARTBEATS or premise in route.idle):
+            await drop([premise])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+CHAIN = "<;>"
 _SLOT = re.compile(r"\{(\w+)\}")
 _BEFORE_SLOTS = r" ?(?=\[[^\[\]]*\{\w+\})"
 _AFTER_TACTIC = r"(?:(?<=only)|(?<=simp)|(?<=simp_all)|(?<=grind)) "
@@ -45,6 +46,11 @@ class Tactic:
 
     def without(self, premises: Collection[str]) -> "Tactic":
         return Tactic(tuple(p if isinstance(p, str) else tuple(i for i in p if i not in premises) for p in self.parts))
+
+    def without_ending(self) -> "Tactic":
+        """Up to its last `<;>`."""
+        at = max(index for index, part in enumerate(self.parts) if isinstance(part, str) and CHAIN in part)
+        return Tactic((*self.parts[:at], str(self.parts[at]).rpartition(CHAIN)[0].rstrip()))
 
     def joined(self, other: "Tactic") -> "Tactic | None":
         """One tactic with the premises of both, if they differ in nothing else."""

@@ -116,8 +116,11 @@ private def contents (given : Arguments) (result : Expr) : MetaM (Array Guess) :
 /-- That a list is sorted: always, or else when one or all of the arguments are. -/
 private def sortedness (given : Arguments) (result order : Expr) : MetaM (Array Guess) := do
   let assumed := #[#[]] ++ given.lists.map (#[·]) ++ if given.lists.size > 1 then #[given.lists] else #[]
+  let comparison := order.getLambdaBody
+  let name := match comparison.isAppOf ``LT.lt, comparison.isAppOf ``LE.le, comparison.getAppArgs.back?.any (·.hasLooseBVar 0) with
+    | true, _, true => "_lt" | true, _, false => "_gt" | _, true, true => "_le" | _, true, false => "_ge" | _, _, _ => ""
   assumed.mapM fun lists => return {
-    kind := "sorted", topic := "pairwise", order? := if lists.isEmpty then order else none
+    kind := "sorted", topic := s!"pairwise{name}", order? := if lists.isEmpty then order else none
     statement := ← mkArrowN (← lists.mapM (sorted order)) (← sorted order result) }
 
 private def propositions (given : Arguments) : MetaM (Array Expr) := do

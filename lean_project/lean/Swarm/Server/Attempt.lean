@@ -1,6 +1,7 @@
 import Swarm.Server.Gaps
 import Swarm.Server.Guard
 import Swarm.Server.Audit
+import Swarm.Server.Idle
 
 /-! Runs a candidate script on a saved goal. -/
 
@@ -45,6 +46,7 @@ structure Progress where
   cited : Array String
   used : Array String
   constants : Array Name
+  idle : Array String
 
 inductive Outcome
   | progress (progress : Progress)
@@ -76,11 +78,11 @@ private def progress (scope : Scope) (goal : MVarId) (text : String) (helpers : 
   let cited := helpers.filter fun (name, _) => mentioned.contains (.mkSimple name)
   for (name, helper) in cited do assume helper (fullName name helper)
   let hasGaps := (script.find? isSorry).isSome
-  enableInfoTree hasGaps
-  let remaining ← elaborate goal script recover
+  enableInfoTree (hasGaps || text.contains '[' || text.contains "<;>")
+  let remaining ← withOptions (Tactic.linter.unusedSimpArgs.set · true) (elaborate goal script recover)
   failIfLogged
   if mustClose && !remaining.isEmpty then throwError "unsolved goals\n{goalsToMessageData remaining}"
-  let gaps ← findGaps scope.before text.toFileMap script (← getInfoTrees) scope.base
+  let gaps ← if hasGaps then findGaps scope.before text.toFileMap script (← getInfoTrees) scope.base else pure #[]
   if let some obstacle := gaps.findSome? (·.obstacle) then throwError "a `sorry` cannot be filled: {obstacle}"
   let goals ← remaining.toArray.mapM fun child => do
     match ← isolate scope child with
@@ -92,7 +94,7 @@ private def progress (scope : Scope) (goal : MVarId) (text : String) (helpers : 
     let some (name, _) := helpers.find? fun (name, helper) => fullName name helper == axiom_
       | throwError "the proof rests on the new axiom {privateToUserName axiom_}"
     return name
-  return { goals, gaps, cited := cited.map (·.1), used, constants := support.constants }
+  return { goals, gaps, cited := cited.map (·.1), used, constants := support.constants, idle := ← Idle.premises text script support.mentioned }
 
 def attempt (scope : Scope) (goal : MVarId) (text : String) (helpers : Array (String × Helper))
     (recover mustClose : Bool) : MetaM Outcome :=

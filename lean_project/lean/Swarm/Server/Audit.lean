@@ -11,6 +11,8 @@ structure Support where
   /-- Constants of the file and its imports. -/
   constants : Array Name := #[]
   hasSorry := false
+  /-- Those, and the constants that were made on the way. -/
+  mentioned : NameSet := {}
 
 private def isUnexplainedSorry (e : Expr) : Bool :=
   e.isAppOfArity ``sorryAx 2 && e.appArg!.isConstOf ``Bool.false
@@ -39,7 +41,8 @@ def check (scope : Scope) (goal : MVarId) (children : List MVarId) : MetaM Suppo
   let declaration := .thmDecl { name := `_swarm.attempt, levelParams, type, value }
   discard <| ofExceptKernelException <|
     (← getEnv).toKernelEnv.addDecl (debug.skipKernelTC.set (← getOptions) false) declaration (← readThe Core.Context).cancelTk?
-  return (← (visit scope.base value).run ({}, {})).2.1
+  let (_, support, mentioned) ← (visit scope.base value).run ({}, {})
+  return { support with mentioned }
 
 /-- The constants at or beneath `name` that hold a `sorry` themselves. An imported one stands for all beneath it. -/
 partial def sorrySources (memory : IO.Ref (NameMap NameSet)) (name : Name) : MetaM NameSet := do

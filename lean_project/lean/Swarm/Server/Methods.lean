@@ -95,7 +95,7 @@ def run (describe : Describe) (request : Request) : IO Json := do
     let gaps ← progress.gaps.mapIdxM fun index gap => publishGap describe workspace limits s!"{save}.g{index}" gap
     return json% {
       outcome: $(if goals.isEmpty && gaps.isEmpty then "closed" else "split"), heartbeats: $heartbeats, goals: $goals,
-      gaps: $gaps, cited: $(progress.cited), used: $(progress.used), leans: $leans,
+      gaps: $gaps, cited: $(progress.cited), used: $(progress.used), idle: $(progress.idle), leans: $leans,
       constants: $(progress.constants.map (·.toString)) }
 
 def state (describe : Describe) (request : Request) : IO Json := do
