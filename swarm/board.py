@@ -53,6 +53,7 @@ class Board:
         self.sources: dict[str, Source] = {}  # fill the list slots of steps, such as {lemmas}
         self.knowledge = 0  # rises when a source has something new, so that steps are tried again
         self.refused: set[Hole] = set()  # whose proofs did not survive being put in the file
+        self.on_waiting: Callable[[Callable[[], bool]], None] = lambda goes_on: None  # a move waits for its turn
         self._holes: dict[Hole, list[Node]] = {}
         self._cases: dict[tuple[int, str, int], Node] = {}
         self._stated: dict[tuple[int, str], Node] = {}
@@ -135,12 +136,7 @@ class Board:
             return Result(Attempt("failed", 0, "it failed before the run was resumed"))
         started = time.monotonic()
         attempt = await self.try_out(node.goal, tactic, lemmas, heartbeats, closes=closes, explain=explain, offers=True)
-        idle = [item for item in tactic.premises if premise_name(item) in set(attempt.cited) - set(attempt.used)]
-        if idle:
-            leaner = await self.try_out(node.goal, tactic.without(idle), lemmas, heartbeats, closes=closes, offers=True)
-            leaner.heartbeats += attempt.heartbeats
-            if leaner.outcome in (attempt.outcome, "closed") or not attempt.used:
-                tactic, attempt = tactic.without(idle), leaner
+        tactic, attempt = await self._without_idle_lemmas(node.goal, tactic, attempt, lemmas, heartbeats, closes)
         if attempt.outcome == "split" and any(goal.text == node.goal.text for goal in attempt.goals):
             attempt = Attempt("failed", attempt.heartbeats, "the goal is unchanged")
         node.tried[step] = node.tried.get(step, 0) + 1
@@ -199,6 +195,19 @@ class Board:
             node.refutation = script
             self.plan.refute(node, counterexample, by)
         return attempt
+
+    async def _without_idle_lemmas(
+        self, goal: Goal, tactic: Tactic, attempt: Attempt, lemmas: Sequence[Node], heartbeats: int, closes: bool
+    ) -> tuple[Tactic, Attempt]:
+        """So that the route does not wait for them. If the script has to run again, other idle premises go too."""
+        idle = [item for item in tactic.premises if premise_name(item) in set(attempt.cited) - set(attempt.used)]
+        options = [tactic.without([*idle, *attempt.idle])] if attempt.outcome == "closed" else []
+        for option in dict.fromkeys([*options, tactic.without(idle)]) if idle else ():
+            leaner = await self.try_out(goal, option, lemmas, heartbeats, closes=closes, offers=True)
+            attempt.heartbeats = leaner.heartbeats = leaner.heartbeats + attempt.heartbeats
+            if leaner.outcome in (attempt.outcome, "closed") or (option not in options and not attempt.used):
+                return option, leaner
+        return tactic, attempt
 
     def _add_lemma(self, helper: Helper, hole: Hole, by: str) -> Node:
         options = itertools.chain([helper.name], (f"{helper.name}_{number}" for number in itertools.count(2)))

@@ -3,8 +3,10 @@
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 
 import anyio
+from anyio.abc import TaskGroup
 
 from lean_project.tasks import background
 from lemma_store import events
@@ -76,7 +78,22 @@ class Coordinator:
         async with background() as tasks:
             for name in self.board.run.worker_names:
                 tasks.start_soon(self._work, name)
-            yield
+            self.board.on_waiting = partial(self._cover, tasks)
+            try:
+                yield
+            finally:
+                self.board.on_waiting = lambda goes_on: None
+
+    def _cover(self, tasks: TaskGroup, goes_on: Callable[[], bool]) -> None:
+        """A move that waits for the lab leaves a core free, so others are made meanwhile."""
+
+        async def cover() -> None:
+            while goes_on() and self._may_start():
+                await self._move()
+                await anyio.lowlevel.checkpoint()
+
+        if len(self._running) <= len(self.board.run.worker_names):
+            tasks.start_soon(cover)
 
     async def _work(self, name: str) -> None:
         WORKER_NAME.set(name)

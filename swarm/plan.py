@@ -27,6 +27,7 @@ class Node:
     helper: Helper | None = None
     history: tuple[str, ...] = ()  # the groups of the steps that led here from a hole or lemma
     inherited: tuple["Node", ...] = field(default=(), repr=False)  # the lemmas that those steps used
+    likely_needs: list["Node"] = field(default_factory=list, repr=False)  # lemmas, the likeliest first
     is_restatement: bool = False  # a case that says its hole's goal in other terms, and is searched like a lemma
     state: State = "open"
     routes: list["Route"] = field(default_factory=list, repr=False)

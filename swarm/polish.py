@@ -14,7 +14,7 @@ QUICK_HEARTBEATS = 150
 
 
 async def polish(board: Board, nodes: list[Node]) -> None:
-    """Safe to cancel: each route is valid after each change. Lemmas that are no longer cited get no work."""
+    """Safe to cancel: each route is valid after each change."""
     limiter = anyio.CapacityLimiter(board.run.settings.worker_count)
     scripts = Scripts()
     done: set[Route] = set()
@@ -22,11 +22,9 @@ async def polish(board: Board, nodes: list[Node]) -> None:
     async def visit(route: Route) -> None:
         async with limiter:
             await _join(board, route)
-            for subgoal in route.subgoals:
-                start(subgoal)
+            for child in (*route.subgoals, *route.lemmas):
+                start(child)
             await _shorten(board, route)
-        for lemma in route.lemmas:
-            start(lemma)
 
     def start(node: Node) -> None:
         if (route := scripts.route(node)) and route not in done:
@@ -60,7 +58,7 @@ async def _shorten(board: Board, route: Route) -> None:
     heartbeats = 2 * route.heartbeats + SLACK_HEARTBEATS
 
     async def drop(batch: Sequence[str]) -> None:
-        tactic = (route.tactic.without_ending() if CHAIN in batch else route.tactic).without(batch)
+        tactic = route.tactic.without(batch)
         attempt = await board.try_out(route.parent.goal, tactic, route.lemmas, heartbeats, closes=not expected)
         is_same = [(goal.text, goal.names, goal.tag) for goal in attempt.goals] == expected
         if attempt.succeeded and is_same and (route.leans or route.is_unfounded or not attempt.leans):
@@ -75,5 +73,9 @@ async def _shorten(board: Board, route: Route) -> None:
     if tried:
         await drop(tried)
     for premise in reversed(route.tactic.premises):
-        if premise not in tried and premise in route.tactic.premises and (route.heartbeats <= QUICK_HEARTBEATS or premise in route.idle):
+        if (
+            premise not in tried
+            and premise in route.tactic.premises
+            and (route.heartbeats <= QUICK_HEARTBEATS or premise in route.idle)
+        ):
             await drop([premise])

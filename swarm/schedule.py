@@ -8,7 +8,7 @@ A helper lemma is a task of its own, with a share that depends on how much waits
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -184,11 +184,17 @@ class Schedule:
 
     def _from_tasks(self, root: Node, shares: dict[Node, float]) -> Job | None:
         effort, quantum = self._effort, self._policy.quantum
-        for task in sorted(shares, key=lambda task: (effort[task] + quantum) / shares[task]):
-            if job := self._beneath(task):
-                job.charged += [("root", root), ("spent", root)]
-                return job
-        return None
+        if not self._agendas[root].is_blocked:
+            self._refill(root, self._agendas[root])
+        job = self._overdue(root, lambda move: move.counts_lemmas and move.due <= effort["spent", root])
+        for task in () if job else sorted(shares, key=lambda task: (effort[task] + quantum) / shares[task]):
+            # While a task's move is under way, another worker can begin on what it will probably need.
+            nodes = task.likely_needs if self._agendas[task].is_blocked else [task]
+            if job := next(filter(None, map(self._beneath, nodes)), None):
+                break
+        if job:
+            job.charged += [("root", root), ("spent", root)]
+        return job
 
     def _tasks_beneath(self, root: Node) -> _Tasks:
         policy = self._policy
@@ -246,11 +252,8 @@ class Schedule:
         if not node.is_open or agenda.is_blocked or agenda.idle_at == self._board.knowledge:
             return None
         self._refill(node, agenda)
-        own, whole = self._effort[node], self._effort.get(("spent", node), 0)
-        if overdue := next((e for e in agenda.waiting if e[2].due <= (whole if e[2].counts_lemmas else own)), None):
-            agenda.waiting.remove(overdue)
-            heapq.heapify(agenda.waiting)
-            return self._start(node, overdue[2])
+        if job := self._overdue(node, lambda move: move.due <= self._effort[node]):
+            return job
         routes = [route for route in node.routes if route.is_alive and (route.cases or route.gaps)]
         superseded = max((route.supersedes for route in routes), default=0)
         move_level = math.inf
@@ -270,6 +273,13 @@ class Schedule:
             agenda.idle_at = self._board.knowledge
             return None
         return self._start(node, heapq.heappop(agenda.waiting)[2])
+
+    def _overdue(self, node: Node, is_due: Callable[[Move], bool]) -> Job | None:
+        waiting = self._agendas[node].waiting
+        if entry := next((entry for entry in waiting if is_due(entry[2])), None):
+            waiting.remove(entry)
+            heapq.heapify(waiting)
+        return entry and self._start(node, entry[2])
 
     def _start(self, node: Node, move: Move) -> Job:
         agenda = self._agendas[node]

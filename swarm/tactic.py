@@ -45,12 +45,12 @@ class Tactic:
         return list(dict.fromkeys(item for part in self.parts if not isinstance(part, str) for item in part))
 
     def without(self, premises: Collection[str]) -> "Tactic":
-        return Tactic(tuple(p if isinstance(p, str) else tuple(i for i in p if i not in premises) for p in self.parts))
-
-    def without_ending(self) -> "Tactic":
-        """Up to its last `<;>`."""
-        at = max(index for index, part in enumerate(self.parts) if isinstance(part, str) and CHAIN in part)
-        return Tactic((*self.parts[:at], str(self.parts[at]).rpartition(CHAIN)[0].rstrip()))
+        """`<;>` among them stands for the last `<;>` and what follows it."""
+        parts = self.parts
+        if CHAIN in premises:
+            at = max(index for index, part in enumerate(parts) if isinstance(part, str) and CHAIN in part)
+            parts = (*parts[:at], str(parts[at]).rpartition(CHAIN)[0].rstrip())
+        return Tactic(tuple(p if isinstance(p, str) else tuple(i for i in p if i not in premises) for p in parts))
 
     def joined(self, other: "Tactic") -> "Tactic | None":
         """One tactic with the premises of both, if they differ in nothing else."""

@@ -62,8 +62,11 @@ class SwarmApp(App[None]):
             self.set_interval(TICK_SECONDS, self._leave_with_the_run)
 
     async def on_event(self, event: Event) -> None:
-        if self._collector and isinstance(event, InputEvent):
-            self._collector.hold_off()
+        if isinstance(event, InputEvent):
+            if self._collector:
+                self._collector.hold_off()
+            if isinstance(self.screen, RunScreen):
+                self.screen.notice_input()
         await super().on_event(event)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:

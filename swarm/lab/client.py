@@ -59,6 +59,7 @@ class Lab:
         self._start = Start(policy, seed)
         self._report = report
         self._connection = connection
+        self.on_waiting: Callable[[Callable[[], bool]], None] = lambda goes_on: None  # for the process
         self._is_started = False
         self._lives = policy.restarts + 1
         self._turn = anyio.Lock()
@@ -146,7 +147,11 @@ class Lab:
     @asynccontextmanager
     async def _session(self) -> AsyncIterator[bool]:
         """Sole use of the process, if there still is one."""
+        is_waiting = self._turn.locked()
+        if is_waiting:
+            self.on_waiting(lambda: is_waiting and self._turn.locked())
         async with self._turn:
+            is_waiting = False
             try:
                 if self._lives and not self._connection.is_running:
                     self._is_started = False

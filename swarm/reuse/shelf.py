@@ -58,6 +58,11 @@ class Shelf:
         }
         return list(reversed(found.values()))
 
+    async def has_laws(self, node: Node) -> bool:
+        """Whether some lemma about the goal's definitions needed a helper definition."""
+        about = self._library.about(sorted((await self.subject(node)).topics))
+        return any(lemma.helper_definitions and lemma.definitions for lemma in about)
+
     async def analogues(self, node: Node) -> list[Lemma]:
         """Other statements that are written like the goal, the latest first."""
         subject = await self.subject(node)

@@ -34,7 +34,8 @@ class ModellerPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     effort: int = 300  # that looking for measures and laws counts for, in heartbeats
     cost: float = 5
     conjecture_cost: float = 2.5  # added to a step on a lemma that was conjectured without the laws
-    due: int = 2500  # the heartbeats spent on the goal after which it waits no longer; a direct proof reads better
+    due: int = 2000  # the heartbeats spent on the goal after which it waits no longer; a direct proof reads better
+    stored_due: int = 500  # the same, if the library has laws of the goal's functions
 
 
 @dataclass
@@ -47,20 +48,31 @@ def _may_have_laws(node: Node) -> bool:
     return not {"recursive", "predicate"}.isdisjoint(node.goal.traits)
 
 
+def _likely_needs(lemma: Node, theory: _Theory) -> list[Node]:
+    functions = lemma.goal.lists.get("equations", ())
+    earlier = (other for other, each in theory.laws.items() if each.function in functions)
+    return [other for other in earlier if theory.laws[other].kind in ("rule", "permutation", "members")][::-1]
+
+
 class Modeller:
     def __init__(self, board: Board, lab: Lab, steps: Sequence[SkillStep]) -> None:
         self._board = board
         self._lab = lab
         self._steps = [entry for entry in steps if entry.step.each.startswith(GROUP)]
         self._policy = board.run.adapter.section("modeller", ModellerPolicy)
+        self._met: set[Node] = set()
         self._sought: set[Hole] = set()
         self._theories: dict[Hole, _Theory] = {}
         self._asked: set[Node] = set()
 
     def moves(self, node: Node) -> Iterator[Move]:
-        if node.kind == "hole" and node.hole not in self._sought and self._steps and _may_have_laws(node):
-            self._sought.add(node.hole)
-            yield Move(GROUP, self._policy.cost, partial(self._seek, node), due=self._policy.due, counts_lemmas=True)
+        policy = self._policy
+        if node.kind == "hole" and node not in self._met and self._steps and _may_have_laws(node):
+            self._met.add(node)
+            yield Move(GROUP, policy.cost, partial(self._seek, node), due=policy.due, counts_lemmas=True)
+            if self._board.run.library.is_lasting:
+                seek = partial(self._seek_if_stored, node)
+                yield Move((GROUP, "stored"), policy.cost, seek, due=policy.stored_due, counts_lemmas=True)
         if (theory := self._theories.get(node.hole)) and node not in self._asked:
             self._asked.add(node)
             yield from self._moves_with(theory, node)
@@ -76,9 +88,16 @@ class Modeller:
             cost = entry.step.cost + (0 if is_goal or is_translated else self._policy.conjecture_cost)
             # The goal has waited for its model, and by now its other routes have their shares.
             due = 0 if is_goal and cost <= 0 else math.inf
-            yield Move(entry.name, cost, partial(self._run, node, entry, theory, cost, is_goal), due=due)
+            run = partial(self._run, node, entry, theory, cost, is_goal)
+            yield Move(entry.name, cost, run, blocking=law is not None, due=due, counts_lemmas=True)
+
+    async def _seek_if_stored(self, node: Node) -> int:
+        return await self._seek(node) if await self._board.shelf.has_laws(node) else 0
 
     async def _seek(self, node: Node) -> int:
+        if node.hole in self._sought:
+            return 0
+        self._sought.add(node.hole)
         board, theory = self._board, _Theory()
         try:
             await self._adopt(node, theory, await self._lab.model(node.goal) or Model([], []))
@@ -108,13 +127,14 @@ class Modeller:
                 continue
             if lemma.key != node.key:
                 lemma.use = "rewrite" if law.kind == "rule" else "fact" if law.proof == "bound" else "law"
+                lemma.likely_needs = _likely_needs(lemma, theory)
                 theory.laws.setdefault(lemma, law)
 
     def _usable(self, node: Node, theory: _Theory) -> dict[Node, Law]:
-        """The laws that come before any which waits for the node."""
-        waiting = statements_above(self._board, node)
-        earlier = itertools.takewhile(lambda lemma: lemma not in waiting, theory.laws)
-        return {lemma: theory.laws[lemma] for lemma in earlier if lemma.state in ("open", "proved")}
+        """The laws of the node's functions that come before any which waits for the node."""
+        waiting, functions = statements_above(self._board, node), {"", *node.goal.lists.get("equations", ())}
+        earlier = itertools.takewhile(lambda each: each[0] not in waiting, theory.laws.items())
+        return {lemma: law for lemma, law in earlier if lemma.state in ("open", "proved") and law.function in functions}
 
     async def _run(self, node: Node, entry: SkillStep, theory: _Theory, cost: float, is_goal: bool) -> int:
         step, laws = entry.step, self._usable(node, theory)

@@ -29,6 +29,7 @@ async def open_workers(board: Board, lab_kind: type[Lab] = Lab) -> AsyncIterator
     async with open_lab(
         board.document, policy, run.settings.seed, lambda text: board.emit(Notice(text)), lab_kind, run.spares
     ) as lab:
+        lab.on_waiting = lambda goes_on: board.on_waiting(goes_on)
         workers: list[Worker] = [
             Librarian(board),
             Indexer(board),

@@ -1,5 +1,6 @@
 """What every screen of a run has: the totals, the time slider, pausing and stopping."""
 
+import time
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -17,6 +18,8 @@ from tui.widgets.slider import Slider
 from tui.widgets.totals import Totals
 
 TICK_SECONDS = 0.4
+GLANCE_SECONDS = 1.0  # between two drawings of a live run while nobody presses a key; each takes time from the run
+ATTENTION_SECONDS = 5
 READING_SECONDS = 0.02
 SLIDER_STEPS = 40
 LONGEST_REPLAY_SECONDS = 30
@@ -47,6 +50,7 @@ class RunScreen(Screen[None]):
         self.playing = False
         self._phase = feed.phase
         self._behind = False
+        self._drawn_at = self._touched_at = 0.0
 
     @property
     def file(self) -> str | None:
@@ -72,6 +76,9 @@ class RunScreen(Screen[None]):
     def on_resize(self) -> None:
         self.call_after_refresh(self.update)
 
+    def notice_input(self) -> None:
+        self._touched_at = time.monotonic()
+
     def update(self) -> None:
         try:
             caught_up = self.feed.catch_up(READING_SECONDS)
@@ -86,6 +93,7 @@ class RunScreen(Screen[None]):
         self.playing &= self.feed.moment is not None
         if not self.is_active:  # Any change behind a dialog repaints the whole terminal, and holds up the typing.
             return
+        self._drawn_at = time.monotonic()
         self.totals.show(self.file)
         self.slider.show(self.playing)
         self.draw()
@@ -145,7 +153,9 @@ class RunScreen(Screen[None]):
         self.update()
 
     def _tick(self) -> None:
-        if not self.is_current:
+        now = time.monotonic()
+        is_unattended = self.feed.steerable and now - self._touched_at > ATTENTION_SECONDS
+        if not self.is_current or (is_unattended and now - self._drawn_at < GLANCE_SECONDS):
             return
         if self.playing and not self._behind:
             self.feed.seek(self.feed.now + TICK_SECONDS * max(1.0, self.feed.length / LONGEST_REPLAY_SECONDS))
