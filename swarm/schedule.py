@@ -31,7 +31,7 @@ class SearchPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     overhead: int = 10  # the cost of any move beyond Lean's own
     decisive_lemma: float = 0.8  # the share of a lemma in an outline with nothing else missing
     other_lemma: float = 0.25
-    restatement: float = 0.5  # the share of a hole's goal in other terms
+    restatement: float = 0.5  # the share, at first, of a hole's goal in other terms
     outlined: float = 0.5  # what is left to a goal that waits only for lemmas
     progress_bonus: float = 1  # taken off the cost of a route, in proportion to its finished cases
     # A long search doubts its first choices: after so many heartbeats, two settings are halfway to those below.
@@ -84,6 +84,7 @@ class Schedule:
         self._outlined: dict[Node, bool] = {}
         self._citing: dict[Node, bool] = {}
         self._sharpness, self._outlined_share = self._policy.sharpness, self._policy.outlined  # for the root in hand
+        self._restatement = self._policy.restatement
         self._order = 0
         self._running = 0
         self._forgot_at = 0  # the size that the plan was left with
@@ -173,6 +174,7 @@ class Schedule:
         doubt = 1 - policy.patience / (policy.patience + self._effort["spent", root])
         self._sharpness = policy.sharpness + doubt * (policy.doubting_sharpness - policy.sharpness)
         self._outlined_share = policy.outlined + doubt * (policy.doubting_outlined - policy.outlined)
+        self._restatement = policy.restatement * (1 - doubt)
         tasks = self._tasks.get(root)
         if tasks is None or tasks.changes > (tasks.visits // VISITS_PER_CHANGE if self._running >= CROWD else 0):
             tasks = self._tasks[root] = self._tasks_beneath(root)
@@ -220,7 +222,7 @@ class Schedule:
                 share = likely * (policy.decisive_lemma if decides else policy.other_lemma)
                 for child in route.subgoals:
                     if child.is_open and self._has_tasks(child):
-                        part = policy.restatement if child.is_restatement else 1
+                        part = self._restatement if child.is_restatement else 1
                         heapq.heappush(frontier, (likely * part, child.id, decides, child))
                 for lemma in route.lemmas:
                     if lemma.is_open:

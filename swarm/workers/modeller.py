@@ -3,7 +3,8 @@
 A *measure* reads such a value as a number or a list, and a *law* says what a function does under the measures. The
 steps with `each = "model"` assume the laws, and only those that a proof used become tasks. The steps with
 `each = "model_PROOF"` prove the laws of each sort, about the function `{call}`. All may use the list `{measures}`, the
-laws as `{rule}`, `{permutation}`, `{sorted}`, `{members}`, `{fact}` and `{injective}`, and the `{order}` that they sort by.
+laws as `{rule}`, `{permutation}`, `{sorted}`, `{members}`, `{fact}` and `{injective}`, and the `{order}` that they
+sort by.
 """
 
 import itertools

@@ -33,7 +33,7 @@ class RefuterPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     )
     lemma_rounds: int = 2
     # The steps that may leave a false goal.
-    lossy: tuple[str, ...] = ("generalize", "left", "right", "apply", "constructor")
+    lossy: tuple[str, ...] = ("generalize", "left", "right", "apply", "constructor", "forget")
     delay: Annotated[float, Meta(gt=0)] = 1  # a factor on the work that is done before each round but the first
     tests_per_heartbeat: float = 5
     # Each must settle a statement with no variables left in it.

@@ -99,8 +99,11 @@ def logic (survey : Survey) : MetaM Offer := do
   let uses ← survey.hypotheses.flatMapM (uses survey)
   -- The order in which hypotheses are taken apart makes no difference.
   let (parts, others) := uses.partition (·.kind == "conjunction")
+  let quantified := survey.hypotheses.filter fun each => each.type.isForall && !each.type.isArrow && !target.containsFVar each.fvarId
+  let names := " ".intercalate (quantified.toList.map (toString ·.userName))
+  let forgetting : Array Choice := if quantified.isEmpty then #[] else #[{ kind := "quantified_hypotheses", slots := [("hypotheses", names)] }]
   return {
     traits := traits ++ (shape target).toArray
-    choices := (← introduction target) ++ parts.take 1 ++ instantiations.take 1 ++ others }
+    choices := (← introduction target) ++ parts.take 1 ++ instantiations.take 1 ++ forgetting ++ others }
 
 end Swarm.Offer

@@ -104,6 +104,7 @@ def programs (survey : Survey) : MetaM Offer := do
   return {
     traits := traitsOf [
       ("counts", !loops.isEmpty),
+      ("positional", !loops.isEmpty || mentions [``List.zip, ``List.zipIdx] everywhere),
       ("guarded", isGuarded (← getEnv) survey),
       ("prefixes", mentions [``List.take] everywhere || hasNext ``List.range),
       ("unfinished", uses.any (·.kind == "round")),
