@@ -34,7 +34,7 @@ GROUP = "model"
 class ModellerPolicy(Struct, frozen=True, forbid_unknown_fields=True):
     effort: int = 300  # that looking for measures and laws counts for, in heartbeats
     cost: float = 5
-    conjecture_cost: float = 2.5  # added to a step on a lemma that was conjectured without the laws
+    aside_cost: float = 2.5  # for a step on a conjecture made without the laws, and a translation that used none
     due: int = 2000  # the heartbeats spent on the goal after which it waits no longer; a direct proof reads better
     stored_due: int = 500  # the same, if the library has laws of the goal's functions
 
@@ -86,7 +86,7 @@ class Modeller:
         is_goal = not is_translated and all(each.kind == "hole" for each in above)
         kind = f"{GROUP}_{law.proof}" if law else GROUP
         for entry in applicable([entry for entry in self._steps if entry.step.each == kind], node):
-            cost = entry.step.cost + (0 if is_goal or is_translated else self._policy.conjecture_cost)
+            cost = entry.step.cost + (0 if is_goal or is_translated else self._policy.aside_cost)
             # The goal has waited for its model, and by now its other routes have their shares.
             due = 0 if is_goal and cost <= 0 else math.inf
             run = partial(self._run, node, entry, theory, cost, is_goal)
@@ -147,8 +147,10 @@ class Modeller:
         slots = {"call": theory.laws[node].function} if node in theory.laws else {}
         tactic = Tactic.from_template(step.tactic, slots, {**node.goal.lists, **lists})
         result = await attempt_step(self._board, node, entry, tactic, list(laws), cost)
-        if (route := result.route) and route.lemmas:
+        if (route := result.route) and any(laws[lemma].function for lemma in route.lemmas):
             route.supersedes = max(route.supersedes, 0 if is_goal else step.supersedes)
             for case in route.subgoals:
                 case.is_restatement |= is_goal
+        elif route and is_goal:
+            route.cost += self._policy.aside_cost
         return result.attempt.heartbeats
