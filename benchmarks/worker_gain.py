@@ -4,7 +4,8 @@
     python benchmarks/worker_gain.py cores FILE...
 
 `kinds` proves each problem again without each kind of step that it tried. Its budget is in heartbeats, so load does
-not change the counts. `cores` times one worker against two on the problems that take one worker over 3 s.
+not change the counts. `cores` times one worker against two, each in one run, on the problems that take one worker
+over 3 s.
 """
 
 import argparse
@@ -22,7 +23,7 @@ KINDS = {
     "Generaliser": {"generalisation"},
     "invariants": {"loop_invariant", "fold_invariant", "for_invariant"},
     "solver's advice": {"advice"},
-    "numerals": {"model"},
+    "measures and laws": {"model"},
 }
 
 

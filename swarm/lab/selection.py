@@ -114,7 +114,8 @@ def use_of(left: App, right: Term) -> Use | None:
         return None  # a constructor is simpler than a call, whatever the order says
     if heads[1] and any(s.name == "reverse" and s not in symbols(left) for s in symbols(right)):
         return None  # that order does not matter is harder to prove than anything that it would help with
-    if any(s.is_users and s.role == "library" and s not in symbols(left) for s in symbols(right)):
+    folds = (call for call in applications(right) if call.symbol.is_users and call.symbol.role == "library")
+    if any(has_role(fold.arguments[-1], "constructor") for fold in folds):
         return None  # a fold over one element says the same obscurely
     growth = size(right) - size(left)
     if is_greater(left, right):

@@ -132,10 +132,10 @@ class Modeller:
                 theory.laws.setdefault(lemma, law)
 
     def _usable(self, node: Node, theory: _Theory) -> dict[Node, Law]:
-        """The laws of the node's functions that come before any which waits for the node."""
-        waiting, functions = statements_above(self._board, node), {"", *node.goal.lists.get("equations", ())}
+        """The laws that come before any which waits for the node."""
+        waiting = statements_above(self._board, node)
         earlier = itertools.takewhile(lambda each: each[0] not in waiting, theory.laws.items())
-        return {lemma: law for lemma, law in earlier if lemma.state in ("open", "proved") and law.function in functions}
+        return {lemma: law for lemma, law in earlier if lemma.state in ("open", "proved")}
 
     async def _run(self, node: Node, entry: SkillStep, theory: _Theory, cost: float, is_goal: bool) -> int:
         step, laws = entry.step, self._usable(node, theory)

@@ -38,6 +38,7 @@ FALSE = {
     "(s : Span) : s.low < s.high": {"s := ⟨0, 0, by decide⟩"},
     "(xs : List Nat) : ascending xs → xs.length < 5": {"xs := [0, 1, 2, 3, 4]"},
     "(s : String) : s.length = 0": None,
+    "(s : String) : s.toList.count '¶' < 2": {'s := "¶¶"'},
     "{α : Type u} (xs : List α) : xs.reverse = xs": None,
     "{α : Type} (t : Tree α) : t.mirror = t": None,
     "(f : Nat → Nat) (a b : Nat) : f a = f b → a = b": None,

@@ -20,7 +20,7 @@ async def search(moves=10**9, **options):
 @pytest.mark.parametrize("seed", range(2))
 async def test_skipping_cases_that_cite_no_lemma_changes_no_choice(seed, monkeypatch):
     quick = await search(600, workers=1, holes=4, seed=seed)
-    monkeypatch.setattr(Schedule, "_cites_lemmas", lambda self, node: True)
+    monkeypatch.setattr(Schedule, "_has_tasks", lambda self, node: True)
     thorough = await search(600, workers=1, holes=4, seed=seed)
     assert quick.lemmas and quick.started[:600] == thorough.started[:600]
 

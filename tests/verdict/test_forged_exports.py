@@ -25,14 +25,15 @@ async def ask(channel, method, **arguments):
 
 
 async def start(channel, setup):
-    await channel.send(setup.setup_json.encode())
-    original = await ask(channel, "outline", source={"path": "File.lean", "text": FALSE})
-    solution = await ask(channel, "export", source={"path": "File.lean", "text": TRUE})
+    source = {"path": "File.lean", "setup": msgspec.Raw(setup.setup_json)}
+    original = await ask(channel, "outline", source=source | {"text": FALSE})
+    solution = await ask(channel, "export", source=source | {"text": TRUE})
     return original["packed"], solution["packed"]
 
 
-async def judge(channel, original, solution):
-    return msgspec.convert(await ask(channel, "judge", original=original, solution=solution, allowed=[]), Verdict)
+async def judge(channel, setup, original, solution):
+    files = {"setup": msgspec.Raw(setup.setup_json), "original": original, "solution": solution}
+    return msgspec.convert(await ask(channel, "judge", allowed=[], **files), Verdict)
 
 
 async def test_no_garbled_export_proves_a_false_statement(setup):
@@ -45,9 +46,9 @@ async def test_no_garbled_export_proves_a_false_statement(setup):
             for _ in range(chance.randint(1, 3)):
                 row = chance.choice(table[chance.choice(["names", "levels", "terms", "terms"])])
                 row[chance.randrange(len(row))] = chance.choice([chance.randrange(40), 2**32, 2**64])
-            assert not (await judge(channel, original, forged)).accepted
+            assert not (await judge(channel, setup, original, forged)).accepted
         honest["table"]["strings"] = ["3" if text == "1" else text for text in honest["table"]["strings"]]
-        assert "the kernel refuses `claim`" in (await judge(channel, original, honest)).problems[0]
+        assert "the kernel refuses `claim`" in (await judge(channel, setup, original, honest)).problems[0]
 
 
 async def test_an_import_cannot_name_a_file_outside_the_search_path(setup, tmp_path):
@@ -55,5 +56,4 @@ async def test_an_import_cannot_name_a_file_outside_the_search_path(setup, tmp_p
         original, solution = await start(channel, setup)
     solution["summary"]["imports"].append(f"«{tmp_path}/Written»")
     async with open_channel(setup, "Swarm.Judge", print) as channel:
-        await channel.send(setup.setup_json.encode())
-        assert "is a path, not the name of a module" in (await judge(channel, original, solution)).problems[0]
+        assert "is a path, not the name of a module" in (await judge(channel, setup, original, solution)).problems[0]
