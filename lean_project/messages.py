@@ -99,9 +99,7 @@ class Attempt(Struct):
     cited: list[str] = []  # the helpers that the script names
     used: list[str] = []  # those that its proof term needs
     constants: list[str] = []  # of the file and its imports, in its proof term
-    idle: list[
-        str
-    ] = []  # the items of its `simp` and `grind` lists that it seems not to have used; `<;>` for an idle ending
+    idle: list[str] = []  # the premises that it seems not to have used; `<;>` for a last tactic with nothing to do
     leans: list[int | None] = []  # the commands whose `sorry`s it rests on, by their start; None for an import
 
     @property

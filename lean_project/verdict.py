@@ -163,9 +163,8 @@ class Judge:
         async with self._turn:
             await self._prepare_kernel()
             try:
-                solution = (warm and await _export_warm(warm, solution_text, parallel)) or await self._export(
-                    solution_text
-                )
+                exported = warm and await _export_warm(warm, solution_text, parallel)
+                solution = exported or await self._export(solution_text)
             except ChannelClosed as closed:
                 await self._outline()  # when the original is at fault, say that instead
                 return Verdict((f"the solution did not run to its end: {closed}",))

@@ -20,9 +20,6 @@ private def maxValues := 10
 private def operands? (operation : Name) (e : Expr) : Option (Expr × Expr) :=
   if e.isAppOfArity operation 6 && (e.getArg! 0).isConstOf ``Nat then (e.appFn!.appArg!, e.appArg!) else none
 
-private def argument (e : Expr) : MetaM (Option String) :=
-  return (← spellTerm e).map fun text => if text.contains ' ' || text.startsWith "-" then s!"({text})" else text
-
 private def hasQuantifier (e : Expr) : Bool := (e.find? fun e => (e.isForall && !e.isArrow) || e.isAppOf ``Exists).isSome
 
 /-- The values of `k` at which an index of the body is one of the positions. -/
@@ -46,7 +43,7 @@ private def Terms.for (terms : Terms) (x body : Expr) : SmtM (Array Value) := do
   let context ← read
   let fitting ← (aligned x body terms.positions ++ terms.all).filterM fun e =>
     pure (context.all (!·.occurs e)) <&&> do withReducible (isDefEq (← inferType e) type)
-  ((distinct fitting).take maxValues).filterMapM fun e => do (← argument e).mapM fun text => return (text, ← term e)
+  ((distinct fitting).take maxValues).filterMapM fun e => do (← spellArgument e).mapM fun text => return (text, ← term e)
 
 private def bindsMore : Expr → Bool
   | .forallE _ _ body _ => body.hasLooseBVar 0 || bindsMore body
@@ -84,7 +81,7 @@ private def laws (ground : Array Expr) : SmtM (Array Value) := do
         (``Nat.mul_one, #[a]), (``Nat.one_mul, #[b])])
     ++ (products.erase (a, b)).map fun (c, d) => (``Nat.mul_le_mul, #[a, b, c, d])
   uses.filterMapM fun (law, arguments) => do
-    ((← arguments.mapM (argument ·)).mapM id).mapM fun texts =>
+    ((← arguments.mapM (spellArgument ·)).mapM id).mapM fun texts =>
       return (" ".intercalate (s!"@{law}" :: texts.toList), ← term (← inferType (mkAppN (.const law []) arguments)))
 
 def problem (_ : Json) (goal : MVarId) : MetaM Json := do

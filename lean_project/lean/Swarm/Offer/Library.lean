@@ -6,14 +6,12 @@ namespace Swarm.Offer
 open Lean Meta
 
 private def spelled (slots : List (String × Expr)) : MetaM (Option (List (String × String))) := OptionT.run <|
-  slots.mapM fun (slot, term) => do
-    let text ← OptionT.mk (spellTerm term)
-    return (slot, if text.contains ' ' || text.startsWith "-" then s!"({text})" else text)
+  slots.mapM fun (slot, term) => return (slot, ← OptionT.mk (spellArgument term))
 
 private def onCall (call : Expr) : MetaM (Option Choice) := do
-  let choice (kind : String) (terms : List (String × Expr)) (slots : List (String × String) := []) := do
+  let choice (kind : String) (terms : List (String × Expr)) := do
     let equation ← freshName "h" ((← visibleLocals).map (·.userName))
-    return (← spelled terms).map fun texts => ({ kind, slots := ("equation", toString equation) :: slots ++ texts } : Choice)
+    return (← spelled terms).map fun texts => ({ kind, slots := ("equation", toString equation) :: texts } : Choice)
   let divided (type a b : Expr) :=
     if b.hasFVar && [``Nat, ``Int].any type.isConstOf then choice s!"{type}_division" [("dividend", a), ("divisor", b)] else pure none
   let opened (option : Expr) := if (read? option).isSome || option.isIte || option.isDIte then pure none else choice "defaulted" [("term", option)]

@@ -29,12 +29,12 @@ private def onPosition (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array
   let some (_, _, index, size) := hypothesis.type.app4? ``LT.lt | return #[]
   unless index.isFVar && size.isAppOfArity ``List.length 2 do return #[]
   let isPrefix (e : Expr) := e.isAppOfArity ``List.take 3 && e.appArg! == size.appArg! && index.occurs (e.getArg! 1)
-  let (true, some list) := ((survey.inTarget ++ survey.inHypotheses).any isPrefix, ← spellTerm size.appArg!) | return #[]
+  let (true, some list) := ((survey.inTarget ++ survey.inHypotheses).any isPrefix, ← spellArgument size.appArg!) | return #[]
   let taken := (← visibleLocals).map (·.userName)
   let names ← [("earlier", "earlier"), ("element", "x"), ("later", "later"), ("parts", "parts"), ("member", "member"), ("count", "count")].mapM
     fun (slot, name) => return (slot, toString (← freshName name taken))
   return #[{ kind := "position", slots := names ++ [
-    ("hypothesis", toString hypothesis.userName), ("index", toString (← ppExpr index)), ("list", if list.contains ' ' then s!"({list})" else list)] }]
+    ("hypothesis", toString hypothesis.userName), ("index", toString (← ppExpr index)), ("list", list)] }]
 
 private def onHypothesis (survey : Survey) (hypothesis : LocalDecl) : MetaM (Array Choice) := do
   let slots := [("hypothesis", toString hypothesis.userName)]

@@ -61,4 +61,8 @@ def spellTerm (term : Expr) : MetaM (Option String) := do
   let text := (← ppExpr term).pretty (width := 100000)
   return if text.any (fun c => c == '⋯' || c == '✝' || c == '\n') then none else some text
 
+/-- The same, in brackets if it needs them after a function. -/
+def spellArgument (term : Expr) : MetaM (Option String) :=
+  return (← spellTerm term).map fun text => if text.contains ' ' || text.startsWith "-" then s!"({text})" else text
+
 end Swarm
